@@ -1,0 +1,93 @@
+// hone's C++ API: SPIR-V words in, optimized words or an error out.
+//
+//   hone::Context context;
+//   hone::Result result = context.optimize(words);
+//   if (!result.ok()) report(result.error);
+//
+// Later releases may add members at the end of these structs, so set and read them by name.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hone {
+
+/// This library's version, as "major.minor.patch".
+std::string_view version();
+
+/// Something that hone can be permitted to do to a module.
+struct TransformationInfo {
+  std::string_view name;  ///< The command line's flag, without its dashes.
+  std::string_view summary;
+  bool in_performance_preset = false;
+};
+
+/// Every transformation, in the order in which the pipeline reaches them.
+std::span<const TransformationInfo> transformations();
+
+enum class Preset : uint8_t {
+  None,         ///< Only what `Options::transformations` names.
+  Performance,  ///< What `-O` does.
+};
+
+/// One finished step of a run. Most steps run once for each function, and some repeat.
+struct Step {
+  std::string_view name;
+  std::chrono::nanoseconds time{};
+  size_t instructions = 0;  ///< In the whole module, after the step.
+  std::string_view text;    ///< With `Options::print_steps`: the IR that the step changed, if it changed any.
+};
+
+struct Options {
+  Preset preset = Preset::Performance;
+  /// Names from `transformations()` that are permitted beside the preset's. Their order does not matter.
+  /// With no preset and no names, the module is checked and comes back as it is.
+  std::vector<std::string> transformations{};
+
+  bool preserve_bindings = false;        ///< Keep unused descriptors.
+  bool preserve_interface = false;       ///< Keep every variable that an entry point lists.
+  bool preserve_spec_constants = false;  ///< Keep unused specialization constants.
+
+  /// The output's id bound stays at or below this. Ids are renumbered if that is what it takes.
+  uint32_t max_id_bound = 0x3FFFFF;
+
+  /// Called after each step. The step's views last until the call returns.
+  std::function<void(const Step&)> on_step{};
+  bool print_steps = false;
+};
+
+struct Result {
+  std::vector<uint32_t> words;  ///< The output module; empty after an error.
+  std::string error;            ///< One line that names the place and the cause; empty after success.
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool ok() const { return error.empty(); }
+};
+
+/// Holds the memory that runs work in, so that a second run allocates next to nothing. No result depends on an
+/// earlier run. A context serves one thread at a time, and separate contexts share nothing.
+class Context {
+ public:
+  Context() noexcept;
+  ~Context();
+  Context(Context&& other) noexcept;
+  Context& operator=(Context&& other) noexcept;
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  /// Optimizes a module given in the host's byte order. Bad input and lack of memory are reported in the result.
+  [[nodiscard]] Result optimize(std::span<const uint32_t> words, const Options& options = {});
+
+ private:
+  struct Memory;
+  std::unique_ptr<Memory> memory_;
+};
+
+}  // namespace hone
