@@ -1,0 +1,57 @@
+// Whether two modules compute the same: runs both in a reference interpreter, on the same seeded inputs.
+//
+// Nothing here shares code with the optimizer beyond the grammar tables, so a check covers its reader and writer too.
+// Any words are safe to pass. docs/checking.md gives the method and the tolerance.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace hone::check {
+
+/// Holds one specialization constant at a value.
+struct FixedSpec {
+  uint32_t id = 0;    ///< Its SpecId.
+  std::string value;  ///< "true", "false", an integer or a float, read according to the constant's type.
+};
+
+struct Options {
+  uint64_t seed = 1;  ///< Of the first run. A difference names the seed with which the first run shows it.
+
+  /// Runs for each entry point or exported function. Those beyond `min_runs` are made only while they reach new blocks
+  /// or nothing has been compared.
+  unsigned min_runs = 8;
+  unsigned max_runs = 64;
+  /// Instructions, summed over invocations, after which a run of the original is given up.
+  uint64_t steps_per_run = 8'000'000;
+  /// Instructions after which no further run starts, shared among the module's entry points.
+  uint64_t total_steps = 24'000'000;
+
+  std::vector<FixedSpec> specs{};
+  bool default_specs = false;  ///< The other specialization constants keep their defaults, where they would vary.
+};
+
+enum class Verdict : uint8_t {
+  Same,       ///< Something was compared, and nothing differed.
+  Differs,    ///< Some input tells the modules apart.
+  NoVerdict,  ///< Nothing could be compared.
+};
+
+struct Report {
+  Verdict verdict = Verdict::NoVerdict;
+  unsigned runs = 0;            ///< In which both modules were compared.
+  unsigned blocks_reached = 0;  ///< Of the original, in those runs.
+  unsigned blocks = 0;          ///< That the original's entry points and exports can branch to.
+  /// One line for the user: the runs and the share of blocks, the difference and its seed, or why there is no verdict.
+  std::string message;
+
+  [[nodiscard]] double share_reached() const { return blocks == 0 ? 0 : static_cast<double>(blocks_reached) / blocks; }
+};
+
+/// Compares modules given in the host's byte order. The same arguments always give the same report.
+[[nodiscard]] Report compare(std::span<const uint32_t> original, std::span<const uint32_t> optimized,
+                             const Options& options = {});
+
+}  // namespace hone::check
