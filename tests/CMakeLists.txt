@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+if(NOT TARGET hone_spirv_tools OR NOT HONE_GLSLANG)
+  message(FATAL_ERROR "The tests need SPIRV-Tools and glslang. scripts/test installs them.")
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+# hone_add_test(NAME SOURCES file... [LIBRARIES target...] [DEFINITIONS macro...] [OWN_MAIN])
+#
+# Builds the GoogleTest program NAME and registers each of its tests with CTest. Its sources can include from src/ and
+# tests/. A test that needs the newest Khronos tools says `if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << ...`.
+function(hone_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LIBRARIES;DEFINITIONS")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE HONE_CURRENT_TOOLS=${HONE_CURRENT_TOOLS} ${arg_DEFINITIONS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest Threads::Threads)
+  if(NOT arg_OWN_MAIN)
+    target_link_libraries(${name} PRIVATE GTest::gtest_main)
+  endif()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
