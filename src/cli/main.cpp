@@ -1,0 +1,34 @@
+// Chooses the command, and turns whatever stops it into an error line and an exit status.
+#include <cstdio>
+#include <cstdlib>
+#include <exception>
+#include <new>
+
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "cli/optimize_command.h"
+
+namespace hone::cli {
+namespace {
+
+int run(int (*command)(Words), Words words, int failure_status) {
+  try {
+    const int status = command(words);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Failure("<stdout>", "cannot write");
+    return status;
+  } catch (const std::bad_alloc&) {
+    print(stderr, "error: out of memory\n");
+  } catch (const std::exception& failure) {
+    print_error(failure.what());
+  }
+  return failure_status;
+}
+
+}  // namespace
+}  // namespace hone::cli
+
+int main(int argc, char** argv) {
+  using namespace hone::cli;
+  const Words words = argc > 0 ? Words(argv + 1, argv + argc) : Words();
+  return run(optimize_command, words, EXIT_FAILURE);
+}

@@ -1,0 +1,34 @@
+#include "cli/messages.h"
+
+#include <algorithm>
+
+namespace hone::cli {
+namespace {
+
+std::string labelled(std::string_view label, std::string_view text) {
+  return std::string(label).append(": ").append(text);
+}
+
+void print_line(std::string line) {
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == '\x7F'; }, '?');
+  // One write, so that the lines of a parallel build do not mix.
+  print(stderr, line += '\n');
+}
+
+}  // namespace
+
+Failure::Failure(std::string_view file, std::string_view cause) : runtime_error(labelled(file, cause)) {}
+
+void print(std::FILE* stream, std::string_view text) {
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+void print_error(std::string_view text) { print_line(labelled("error", text)); }
+
+void print_warning(std::string_view file, std::string_view text) {
+  print_line(labelled("warning", labelled(file, text)));
+}
+
+std::string in_quotes(std::string_view text) { return std::string("'").append(text).append("'"); }
+
+}  // namespace hone::cli

@@ -1,0 +1,71 @@
+#include "cli/optimize_command.h"
+
+#include <cstdlib>
+#include <optional>
+#include <utility>
+
+#include "cli/messages.h"
+#include "cli/module_file.h"
+#include "cli/optimize_request.h"
+#include "cli/time_report.h"
+#include "cli/validation.h"
+#include "hone/hone.h"
+
+namespace hone::cli {
+namespace {
+
+void print_step(const Step& step) {
+  if (step.text.empty()) return;
+  print(stderr, std::string("; after ").append(step.name).append("\n"));
+  print(stderr, step.text);
+  print(stderr, "\n");
+}
+
+std::vector<uint32_t> optimize(const ModuleFile& input, const OptimizeRequest& request) {
+  TimeReport report;
+  Options options = request.options;
+  if (request.time_report || options.print_steps) {
+    options.on_step = [&](const Step& step) {
+      report.add(step);
+      print_step(step);
+    };
+  }
+
+  Result result = Context().optimize(input.words, options);
+  if (!result.ok()) throw Failure(input.name, result.error);
+  for (const std::string& warning : result.warnings) print_warning(input.name, warning);
+  if (request.time_report) report.print(stderr);
+  return std::move(result.words);
+}
+
+void optimize_file(const OptimizeRequest& request) {
+  std::optional<Validator> validator;
+  if (request.validate) validator.emplace(request.rules);
+
+  const ModuleFile input = read_module_file(request.input);
+  if (const auto fault = validator ? validator->find_fault(input.words) : std::nullopt) {
+    throw Failure(input.name, *fault);
+  }
+  std::vector<uint32_t> output = optimize(input, request);
+  if (const auto fault = validator ? validator->find_fault(output) : std::nullopt) {
+    throw Failure(input.name, "the optimized module is invalid, which is a bug in hone: " + *fault);
+  }
+  // Last, so that no failure touches the output.
+  write_module_file(request.output, std::move(output), input.stored_order);
+}
+
+}  // namespace
+
+int optimize_command(Words words) {
+  const OptimizeRequest request = parse_optimize_request(words);
+  switch (request.action) {
+    case OptimizeRequest::Action::Optimize: optimize_file(request); break;
+    case OptimizeRequest::Action::PrintHelp: print(stdout, optimize_help()); break;
+    case OptimizeRequest::Action::PrintVersion:
+      print(stdout, std::string("hone ").append(version()).append("\n"));
+      break;
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace hone::cli

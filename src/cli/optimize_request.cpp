@@ -1,0 +1,169 @@
+#include "cli/optimize_request.h"
+
+#include <algorithm>
+
+#include "cli/messages.h"
+#include "cli/module_file.h"
+
+namespace hone::cli {
+namespace {
+
+using validator::Rules;
+
+/// A flag that sets one member of `Settings`.
+template <class Settings>
+struct Switch {
+  std::string_view flag;
+  bool Settings::* member;
+  std::string_view summary;
+};
+
+constexpr Switch<Options> preserving_switches[] = {
+    {"--preserve-bindings", &Options::preserve_bindings, "Keep unused descriptors."},
+    {"--preserve-interface", &Options::preserve_interface, "Keep every variable that an entry point lists."},
+    {"--preserve-spec-constants", &Options::preserve_spec_constants, "Keep unused specialization constants."},
+};
+
+constexpr Switch<Rules> validator_switches[] = {
+    {"--before-hlsl-legalization", &Rules::before_hlsl_legalization, "Allow what HLSL legalization would repair."},
+    {"--relax-logical-pointer", &Rules::relax_logical_pointer, "Allow pointers to be stored and returned."},
+    {"--relax-struct-store", &Rules::relax_struct_store, "Allow stores between structs of the same layout."},
+    {"--relax-block-layout", &Rules::relax_block_layout, "Allow relaxed block layout."},
+    {"--uniform-buffer-standard-layout", &Rules::uniform_buffer_standard_layout, "Allow std430 uniform buffers."},
+    {"--scalar-block-layout", &Rules::scalar_block_layout, "Allow scalar block layout."},
+    {"--workgroup-scalar-block-layout", &Rules::workgroup_scalar_block_layout, "Allow it in Workgroup blocks."},
+    {"--skip-block-layout", &Rules::skip_block_layout, "Do not check block layout."},
+    {"--allow-localsizeid", &Rules::allow_localsizeid, "Allow LocalSizeId in any environment."},
+};
+
+// clang-format off
+constexpr const char* target_environments[] = {
+    "spv1.0", "spv1.1", "spv1.2", "spv1.3", "spv1.4", "spv1.5", "spv1.6",
+    "vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4",
+    "opengl4.0", "opengl4.1", "opengl4.2", "opengl4.3", "opengl4.5",
+    "opencl1.2", "opencl2.0", "opencl2.1", "opencl2.2",
+    "opencl1.2embedded", "opencl2.0embedded", "opencl2.1embedded", "opencl2.2embedded",
+};
+// clang-format on
+
+const char* target_environment(std::string_view name) {
+  const auto* const found = std::ranges::find(target_environments, name);
+  if (found != std::end(target_environments)) return *found;
+  std::string message = "unknown target environment " + in_quotes(name) + "; choose from";
+  for (const char* known : target_environments) message.append(" ").append(known);
+  throw Failure(message);
+}
+
+uint32_t id_bound(uint32_t bound) {
+  constexpr uint32_t guaranteed_by_spirv = 0x3FFFFF;
+  if (bound < guaranteed_by_spirv) throw Failure("--max-id-bound must be at least 0x3FFFFF");
+  return bound;
+}
+
+template <class Settings>
+bool parse_switch(const Arguments& arguments, std::span<const Switch<Settings>> switches, Settings& settings) {
+  const auto found = std::ranges::find_if(switches, [&](const auto& s) { return arguments.is_switch(s.flag); });
+  if (found != switches.end()) settings.*found->member = true;
+  return found != switches.end();
+}
+
+bool parse_transformation(const Arguments& arguments, Options& options) {
+  if (!arguments.flag().starts_with("--")) return false;
+  const std::string_view name = arguments.flag().substr(2);
+  const std::span<const TransformationInfo> known = transformations();
+  if (std::ranges::find(known, name, &TransformationInfo::name) == known.end()) return false;
+
+  if (const auto value = arguments.attached_value()) {
+    if (name != "scalar-replacement") throw Failure(std::string(arguments.flag()) + " takes no value");
+    // spirv-opt's callers pass a size limit here. hone chooses its own, so it only has to be a number.
+    arguments.number(*value);
+  }
+  options.transformations.emplace_back(name);
+  return true;
+}
+
+void parse_flag(Arguments& arguments, OptimizeRequest& request) {
+  if (arguments.is_switch("-O") || arguments.is_switch("--O")) {
+    request.options.preset = Preset::Performance;
+  } else if (const auto output = arguments.take_value("-o")) {
+    if (!request.output.empty()) throw Failure("-o is given more than once");
+    if (output->empty()) throw Failure("-o needs a value");
+    request.output = *output;
+  } else if (const auto environment = arguments.take_value("--target-env")) {
+    request.rules.target_env = target_environment(*environment);
+  } else if (const auto bound = arguments.take_value("--max-id-bound")) {
+    request.options.max_id_bound = request.rules.max_id_bound = id_bound(arguments.number(*bound));
+  } else if (arguments.is_switch("--validate")) {
+    request.validate = true;
+  } else if (arguments.is_switch("--skip-validation")) {
+    request.validate = false;
+  } else if (arguments.is_switch("--print-all")) {
+    request.options.print_steps = true;
+  } else if (arguments.is_switch("--time-report")) {
+    request.time_report = true;
+  } else if (arguments.is_switch("--help") || arguments.is_switch("-h")) {
+    request.action = OptimizeRequest::Action::PrintHelp;
+  } else if (arguments.is_switch("--version")) {
+    request.action = OptimizeRequest::Action::PrintVersion;
+  } else if (!parse_switch<Options>(arguments, preserving_switches, request.options) &&
+             !parse_switch<Rules>(arguments, validator_switches, request.rules) &&
+             !parse_transformation(arguments, request.options)) {
+    throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone --help");
+  }
+}
+
+std::string help_row(std::string_view flag, std::string_view summary) {
+  constexpr size_t summary_column = 38;
+  std::string row = std::string("  ").append(flag);
+  row.resize(std::max(summary_column, row.size() + 1), ' ');
+  return row.append(summary).append("\n");
+}
+
+}  // namespace
+
+OptimizeRequest parse_optimize_request(Words words) {
+  OptimizeRequest request;
+  bool has_input = false;
+  for (Arguments arguments(words); arguments.next();) {
+    if (!arguments.is_file()) {
+      parse_flag(arguments, request);
+      if (request.action != OptimizeRequest::Action::Optimize) return request;
+    } else if (has_input) {
+      throw Failure("more than one input: " + in_quotes(request.input) + " and " + in_quotes(arguments.word()));
+    } else {
+      request.input = arguments.word();
+      has_input = true;
+    }
+  }
+  if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
+  return request;
+}
+
+std::string optimize_help() {
+  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n\n";
+  help += "Optimizes a SPIR-V binary of up to " + std::to_string(max_input_mebibytes) + " MiB.";
+  help += " Without INPUT, or with -, it reads standard input.\n\n";
+  help += help_row("-O", "Optimize: permit every transformation marked * below.");
+  help += help_row("-o OUTPUT", "Where to write. It may be INPUT, or - for standard output.");
+  for (const auto& s : preserving_switches) help += help_row(s.flag, s.summary);
+  help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
+  help += help_row("--print-all", "Print the IR to standard error after each step that changes it.");
+  help += help_row("--time-report", "Print each step's time and instruction count to standard error.");
+  help += help_row("-h, --help", "Print this text.");
+  help += help_row("--version", "Print hone's version.");
+
+  help += "\nValidation (hone's own structural check always runs):\n";
+  help += help_row("--validate", "Run the Khronos validator on the input and the output.");
+  help += help_row("--skip-validation", "Do not. This is the default.");
+  help += help_row("--target-env=ENV", "The validator's rules, such as vulkan1.3. The default is spv1.6.");
+  for (const auto& s : validator_switches) help += help_row(s.flag, s.summary);
+
+  help += "\nTransformations (each flag permits one; their order does not matter):\n";
+  for (const TransformationInfo& transformation : transformations()) {
+    const std::string flag = std::string("--").append(transformation.name);
+    help += help_row(transformation.in_performance_preset ? flag + " *" : flag, transformation.summary);
+  }
+  return help;
+}
+
+}  // namespace hone::cli

@@ -1,0 +1,25 @@
+// Reading and writing whole files. The path "-" stands for standard input or standard output.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <system_error>
+#include <vector>
+
+namespace hone::os {
+
+struct FileContents {
+  std::vector<uint32_t> words;  // the last one is padded with zeros
+  size_t bytes = 0;
+};
+
+/// Fails with `std::errc::file_too_large` as soon as it is clear that there are more than `max_bytes`.
+[[nodiscard]] std::error_code read_file(const std::string& path, size_t max_bytes, FileContents& contents);
+
+/// A regular file is replaced in one step and keeps its permissions: whatever happens to this process, it holds either
+/// all of its old bytes or all of the new ones. Links are followed. Devices and pipes are written directly.
+[[nodiscard]] std::error_code write_file(const std::string& path, std::span<const std::byte> bytes);
+
+}  // namespace hone::os

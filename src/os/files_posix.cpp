@@ -1,0 +1,234 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <optional>
+#include <utility>
+
+#include "os/files.h"
+
+namespace hone::os {
+namespace {
+
+using Bytes = std::span<const std::byte>;
+using Status = struct stat;
+
+constexpr mode_t new_file_mode = 0666;  // less the umask
+constexpr mode_t private_mode = 0600;
+constexpr mode_t permission_bits = 0777;
+
+std::error_code last_error() { return {errno, std::generic_category()}; }
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  ~Descriptor() { reset(-1); }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+
+  bool is_open() const { return number_ >= 0; }
+  int number() const { return number_; }
+
+  void reset(int number) {
+    if (is_open()) ::close(number_);
+    number_ = number;
+  }
+
+  /// A network file system may report a full disk no earlier than this.
+  std::error_code close() { return ::close(std::exchange(number_, -1)) == 0 ? std::error_code{} : last_error(); }
+
+ private:
+  int number_;
+};
+
+/// Defers signals, so that an interrupt cannot strand a temporary file.
+class DeferredSignals {
+ public:
+  DeferredSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before_);
+  }
+  ~DeferredSignals() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  DeferredSignals(const DeferredSignals&) = delete;
+  DeferredSignals& operator=(const DeferredSignals&) = delete;
+
+ private:
+  sigset_t before_{};
+};
+
+std::error_code read_all(int descriptor, size_t max_bytes, FileContents& contents) {
+  Status status{};
+  if (fstat(descriptor, &status) != 0) return last_error();
+  const size_t known_size = S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : 0;
+
+  constexpr size_t first_guess = 4096;
+  contents = {};
+  while (std::max(contents.bytes, known_size) <= max_bytes) {
+    if (contents.bytes == std::span(contents.words).size_bytes()) {
+      // One word more than is expected leaves room for the read that finds the end.
+      const size_t expected = std::min(std::max({known_size, contents.bytes * 4, first_guess}), max_bytes);
+      contents.words.reserve(expected / sizeof(uint32_t) + 1);
+      contents.words.resize(expected / sizeof(uint32_t) + 1);
+    }
+    const std::span<std::byte> room = std::as_writable_bytes(std::span(contents.words)).subspan(contents.bytes);
+    const ssize_t count = read(descriptor, room.data(), room.size());
+    if (count < 0 && errno != EINTR) return last_error();
+    if (count > 0) contents.bytes += static_cast<size_t>(count);
+    if (count == 0) {
+      contents.words.resize((contents.bytes + sizeof(uint32_t) - 1) / sizeof(uint32_t));
+      return {};
+    }
+  }
+  return std::make_error_code(std::errc::file_too_large);
+}
+
+std::error_code write_all(int descriptor, Bytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return last_error();
+    if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+  return {};
+}
+
+std::error_code write_directly(const std::string& path, Bytes bytes) {
+  Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
+  if (!file.is_open()) return last_error();
+  if (const std::error_code error = write_all(file.number(), bytes)) return error;
+  return file.close();
+}
+
+/// Ends in a slash.
+std::string folder_of(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash == std::string::npos ? "./" : path.substr(0, slash + 1);
+}
+
+/// The name at the end of a chain of links, which need not exist yet. There is none behind a link such as /dev/stdout,
+/// which stands for a file that is already open: its holder would never see a replacement.
+std::optional<std::string> follow_links(std::string path) {
+  constexpr int max_links = 40;
+  for (int links = 0; links <= max_links; ++links) {
+    Status link{};
+    if (lstat(path.c_str(), &link) != 0 || !S_ISLNK(link.st_mode)) return path;
+    if (Status proc{}; stat("/proc/self", &proc) == 0 && proc.st_dev == link.st_dev) break;
+
+    std::array<char, PATH_MAX> target{};
+    if (readlink(path.c_str(), target.data(), target.size() - 1) <= 0) break;
+    path = (target[0] == '/' ? "" : folder_of(path)) + target.data();
+  }
+  return std::nullopt;
+}
+
+/// A file that is written beside its destination, and vanishes unless it takes the destination's place.
+class Draft {
+ public:
+  Draft(std::string folder, const Status* old) : folder_(std::move(folder)), old_(old) {}
+  ~Draft() {
+    if (!name_.empty()) unlink(name_.c_str());
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+
+  std::error_code write(Bytes bytes) { return write_unnamed(bytes) ? std::error_code{} : write_named(bytes); }
+
+  std::error_code move_to(const std::string& path) {
+    if (old_ != nullptr) inherit_access(*old_);
+    if (const std::error_code error = file_.close()) return error;
+    if (rename(name_.c_str(), path.c_str()) != 0) return last_error();
+    name_.clear();
+    return {};
+  }
+
+ private:
+  /// Names the file only once it is complete, so that even SIGKILL leaves no half of it. Not every system can.
+  bool write_unnamed([[maybe_unused]] Bytes bytes) {
+#ifdef O_TMPFILE
+    file_.reset(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, first_mode()));
+    if (!file_.is_open() || write_all(file_.number(), bytes)) return false;
+    const std::string handle = "/proc/self/fd/" + std::to_string(file_.number());
+    return !take_free_name(
+        [&](const char* name) { return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; });
+#else
+    return false;
+#endif
+  }
+
+  std::error_code write_named(Bytes bytes) {
+    const std::error_code error = take_free_name([&](const char* name) {
+      file_.reset(-1);
+      file_.reset(open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, first_mode()));
+      return file_.is_open();
+    });
+    return error ? error : write_all(file_.number(), bytes);
+  }
+
+  template <class Create>
+  std::error_code take_free_name(Create create) {
+    for (unsigned attempt = 0;; ++attempt) {
+      std::string name = folder_ + ".hone-" + std::to_string(getpid()) + "-" + std::to_string(attempt);
+      if (create(name.c_str())) {
+        name_ = std::move(name);
+        return {};
+      }
+      if (errno != EEXIST) return last_error();
+    }
+  }
+
+  mode_t first_mode() const { return old_ != nullptr ? private_mode : new_file_mode; }
+
+  /// As far as possible: only root can give a file away, and some file systems have no owners or modes at all.
+  void inherit_access(const Status& old) {
+    constexpr auto same_user = static_cast<uid_t>(-1);
+    for (const uid_t user : {old.st_uid, same_user}) {
+      if (fchown(file_.number(), user, old.st_gid) == 0) break;
+    }
+    fchmod(file_.number(), old.st_mode & permission_bits);
+  }
+
+  std::string folder_;
+  const Status* old_;
+  Descriptor file_;
+  std::string name_;
+};
+
+std::error_code replace(const std::string& path, const Status* old, Bytes bytes) {
+  // Renaming asks only for a writable folder, and would defeat the file's own protection.
+  if (old != nullptr && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) return last_error();
+
+  const DeferredSignals deferred;
+  Draft draft(folder_of(path), old);
+  if (const std::error_code error = draft.write(bytes)) return error;
+  return draft.move_to(path);
+}
+
+}  // namespace
+
+std::error_code read_file(const std::string& path, size_t max_bytes, FileContents& contents) {
+  if (path == "-") return read_all(STDIN_FILENO, max_bytes, contents);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC));
+  return file.is_open() ? read_all(file.number(), max_bytes, contents) : last_error();
+}
+
+std::error_code write_file(const std::string& path, Bytes bytes) {
+  // A closed pipe and a limit on file size are errors to report, not reasons to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  if (path == "-") return write_all(STDOUT_FILENO, bytes);
+
+  Status old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) return last_error();
+  if (exists && !S_ISREG(old.st_mode)) return write_directly(path, bytes);
+
+  const std::optional<std::string> name = follow_links(path);
+  return name ? replace(*name, exists ? &old : nullptr, bytes) : write_directly(path, bytes);
+}
+
+}  // namespace hone::os

@@ -1,0 +1,5 @@
+add_library(hone_validator MODULE validator.cpp)
+set_target_properties(hone_validator PROPERTIES PREFIX "" OUTPUT_NAME hone-validator INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(hone_validator PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(hone_validator PRIVATE hone_spirv_tools)
+install(TARGETS hone_validator LIBRARY DESTINATION lib/hone)
