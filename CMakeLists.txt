@@ -35,6 +35,10 @@ endif()
 include(cmake/KhronosTools.cmake)
 
 add_subdirectory(src)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+endif()
 
 if(HONE_TESTS)
   enable_testing()
