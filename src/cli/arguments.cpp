@@ -40,9 +40,10 @@ std::optional<std::string_view> Arguments::attached_value() const {
 uint32_t Arguments::number(std::string_view value) const {
   const bool is_hex = value.starts_with("0x") || value.starts_with("0X");
   const std::string_view digits = value.substr(is_hex ? 2 : 0);
-  const char* const end = digits.data() + digits.size();
+  const char* const begin = digits.data();
+  const char* const end = begin + digits.size();
   uint32_t result = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), end, result, is_hex ? 16 : 10);
+  const auto [stop, error] = std::from_chars(begin, end, result, is_hex ? 16 : 10);
   if (error != std::errc{} || stop != end) {
     throw Failure(std::string(flag()) + " needs a number that fits 32 bits, not " + in_quotes(value));
   }
