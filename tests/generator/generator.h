@@ -1,0 +1,13 @@
+// Random SPIR-V programs for testing an optimizer. docs/testing.md describes them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace hone::generator {
+
+/// A module that is valid for Vulkan and that, on any input, ends without a race, an undefined result or undefined
+/// behaviour. A seed gives the same words on every host.
+std::vector<uint32_t> generate(uint64_t seed);
+
+}  // namespace hone::generator
