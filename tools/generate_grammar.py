@@ -27,7 +27,9 @@ FLATTENED_SETS = {"Glsl": "glsl.std.450", "Cl": "opencl.std.100"}
 # Sets that stay OpExtInst, but have operands that are not ids.
 LAID_OUT_SETS = {"opencl_debug_info": "opencl.debuginfo.100", "debug_info": "debuginfo"}
 DEBUG_SET = "nonsemantic.shader.debuginfo"
-INTERNAL_OPS = ["Freed", "Pending", "DebugInfo", "DebugDeclare", "DebugValue", "DebugFunctionDefinition"]
+# Internal names for OpExtInst of a debug set, so that passes can tell these apart at a glance.
+DEBUG_OPS = ["DebugInfo", "DebugDeclare", "DebugValue", "DebugFunctionDefinition"]
+INTERNAL_OPS = ["Freed", "Pending", *DEBUG_OPS]
 
 CATEGORIES = {
     "LiteralString": "String",
@@ -167,7 +169,7 @@ def op_role(opcode: Opcode) -> str:
 def op_row(grammar: Grammar, opcode: Opcode, names: Names, layouts: Pool) -> str:
     operands = operands_of(opcode.source)
     kinds = [operand["kind"] for operand in opcode.source.get("operands", [])]
-    extended = opcode.group in FLATTENED_SETS
+    extended = opcode.group in FLATTENED_SETS or opcode.name in DEBUG_OPS
     required = [operand for operand in operands if "quantifier" not in operand]
     is_id = [grammar.category(operand["kind"]) == "Id" for operand in required]
     leading_ids = [*is_id, False].index(False)

@@ -1,0 +1,13 @@
+// Reads names and decorations, and hangs each on the object that it is about.
+#pragma once
+
+#include "binary/decoder.h"
+
+namespace hone {
+
+bool is_annotation(Op op);
+
+/// Takes the instruction at hand, for which `is_annotation` holds.
+void read_annotation(Decoder& decoder);
+
+}  // namespace hone

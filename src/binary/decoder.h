@@ -1,0 +1,156 @@
+// Steps through the instructions of the input, and turns the one at hand into a record. It knows the grammar and
+// the ids, but not where in a module an instruction belongs.
+#pragma once
+
+#include <string>
+
+#include "binary/id_table.h"
+#include "ir/module.h"
+
+namespace hone {
+
+class Decoder {
+ public:
+  /// The header must have been checked.
+  Decoder(std::span<const Word> words, Module& module);
+
+  Module& module() const { return module_; }
+  bool at_end() const { return next_ == end_; }
+
+  /// Moves to the next instruction. An instruction of a known extended set gets its flattened or internal opcode.
+  Op advance() {
+    start_ = next_;
+    const Word count = *start_ >> 16;
+    const std::optional<Op> core = core_op(*start_ & 0xFFFF);
+    if (count == 0 || count > static_cast<size_t>(end_ - start_) || !core) fail_framing();
+    next_ = start_ + count;
+    op_ = *core;
+    const OpInfo& about = info(op_);
+    if (count < 1U + about.has_type + about.has_result + about.required) fail("an operand is missing");
+    operands_ = start_ + 1 + about.has_type + about.has_result;
+    if (op_ == Op::ExtInst) identify_extended();
+    return op_;
+  }
+
+  Op op() const { return op_; }
+  /// The operands that have not been skipped, after the result type and id.
+  std::span<const Word> operands() const { return {operands_, next_}; }
+  Word result_id() const { return start_[1 + info(op_).has_type]; }
+  Type result_type() {
+    const IdEntry* const entry = ids_.find_dense(start_[1]);
+    if (entry && entry->state == IdState::Value && info(module_.op(entry->value)).role == OpRole::Type)
+      return entry->value;
+    return unusual_result_type();
+  }
+
+  /// The record of the instruction at hand, with its result defined.
+  Value decode() {
+    const OpInfo& about = info(op_);
+    const Type type = about.has_type ? result_type() : Type{};
+    const auto count = static_cast<size_t>(next_ - operands_);
+    const bool only_ids = about.tail == OperandTail::Ids || (count == about.leading_ids && count == about.required);
+    Value value{};
+    if (about.group != OpGroup::Internal && (only_ids || about.tail == OperandTail::Literals)) {
+      const size_t id_count = only_ids ? count : about.leading_ids;
+      value = module_.allocate(op_, type, id_count, count - id_count);
+      Value* const ids = module_.ids_to_fill(value).data();
+      for (size_t i = 0; i < id_count; ++i) ids[i] = use(operands_[i], i);
+      for (size_t i = id_count; i < count; ++i) ids[i] = {operands_[i]};
+    } else {
+      value = decode_by_layout(type, 0);
+    }
+    return about.has_result ? define(value) : value;
+  }
+
+  /// The record of the instruction at hand, less its first `skipped` operands, which are one word each.
+  Value decode_by_layout(Type type, size_t skipped);
+
+  /// The value that `id` names as the id operand at `position` of the instruction at hand.
+  Value use(Word id, size_t position) {
+    const IdEntry* const entry = ids_.find_dense(id);
+    if (!entry || entry->state != IdState::Value || entry->home - 1 < first_home_ - 1) return unusual_use(id, position);
+    crosses_blocks_ |= entry->home > first_home_ && entry->home != home_;
+    return entry->value;
+  }
+
+  /// Makes `value` the result of the instruction at hand. If that was used ahead, returns the record that stood for it.
+  Value define(Value value, IdState state = IdState::Value) {
+    const Word id = result_id();
+    IdEntry* const entry = ids_.find_dense(id);
+    if (!entry || id == 0 || entry->state != IdState::Unseen || entry->annotations) return unusual_define(value, state);
+    bind(*entry, id, value, state);
+    return value;
+  }
+
+  /// Gives the result id at hand a meaning without a record of its own. Its names and decorations are dropped.
+  void define_without_record(IdState state);
+  /// Lets the result id at hand, which is defined, name an equal global instead.
+  void rebind(Value global);
+
+  IdEntry& entry(Word id);
+  IdTable& ids() { return ids_; }
+
+  // Scopes. Each block has a serial number, which tells in one comparison whether an id is in reach.
+  void open_function();
+  void open_block() { ++home_; }
+  void close_function();
+  bool is_in_reach(const IdEntry& entry) const { return entry.home >= first_home_; }
+  /// Whether a value was used outside its block, other than one of the entry block.
+  bool crosses_blocks() const { return crosses_blocks_; }
+
+  /// Where the instruction at hand starts, for coming back to it.
+  const Word* position() const { return start_; }
+  void seek(const Word* position) { next_ = position; }
+  void rewind() { next_ = begin_ + header_words; }
+  const Word* next_position() const { return next_; }
+
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail(const char* cause) const;
+  [[noreturn]] void fail_id(Word id, const char* cause) const;
+  [[noreturn]] void give_up(const std::string& cause) const;
+
+ private:
+  class Cursor;
+
+  void bind(IdEntry& entry, Word id, Value value, IdState state) {
+    module_.set_flags(value, entry.flags);
+    module_.set_source_id(value, id);
+    module_.id_bound = std::max(module_.id_bound, id + 1);
+    entry.value = value;
+    entry.home = state == IdState::Function ? 0 : defining_home();
+    entry.state = state;
+  }
+  uint32_t defining_home() const { return in_function_ ? home_ : 0; }
+
+  [[noreturn]] void fail_framing();
+  std::string place() const;
+  void identify_extended();
+  Type unusual_result_type();
+  Value unusual_use(Word id, size_t position);
+  Value unusual_define(Value value, IdState state);
+  bool may_use_ahead() const;
+  bool is_plain_function_use(size_t position) const;
+
+  Module& module_;
+  const Word* begin_;
+  const Word* end_;
+  Word bound_;
+  IdTable ids_;
+
+  const Word* start_ = nullptr;
+  const Word* operands_ = nullptr;
+  const Word* next_;
+  Op op_ = Op::Nop;
+  ExtendedSet set_ = ExtendedSet::Unknown;  // of the last OpExtInst
+  Word set_id_ = 0;
+
+  uint32_t home_ = 0;
+  uint32_t first_home_ = 1;  // the lowest serial number in reach
+  bool in_function_ = false;
+  bool crosses_blocks_ = false;
+
+  Vector<Value> id_operands_;
+  Vector<Word> literal_operands_;
+};
+
+}  // namespace hone

@@ -1,0 +1,348 @@
+#include "binary/function_reader.h"
+
+#include "analysis/cache.h"
+#include "analysis/soundness.h"
+#include "binary/memory_flags.h"
+#include "ir/effects.h"
+#include "ir/flow_editor.h"
+
+namespace hone {
+namespace {
+
+constexpr uint32_t max_nesting_depth = 1023;
+
+bool belongs_outside_functions(Op op) {
+  switch (op) {
+    case Op::Function:
+    case Op::FunctionParameter:
+    case Op::Capability:
+    case Op::Extension:
+    case Op::ExtInstImport:
+    case Op::MemoryModel:
+    case Op::EntryPoint:
+    case Op::ExecutionMode:
+    case Op::ExecutionModeId:
+    case Op::String:
+    case Op::Name:
+    case Op::MemberName:
+    case Op::Decorate:
+    case Op::MemberDecorate:
+    case Op::DecorationGroup:
+    case Op::GroupDecorate:
+    case Op::GroupMemberDecorate:
+    case Op::TypeForwardPointer: return true;
+    default: return info(op).role != OpRole::Other;
+  }
+}
+
+class FunctionReader {
+ public:
+  FunctionReader(Decoder& decoder, LocationReader& locations, Function& function)
+      : decoder_(decoder),
+        locations_(locations),
+        module_(decoder.module()),
+        function_(function),
+        editor_(function),
+        phis_(module_.arena()) {}
+
+  void read() {
+    const Word* const start = decoder_.position();
+    decoder_.open_function();
+    Op op = next_beyond_locations();
+    for (; op == Op::FunctionParameter; op = next_beyond_locations()) {
+      const Value parameter = decoder_.decode();
+      classify_variable(module_, parameter);
+      function_.add_parameter(parameter);
+    }
+    for (; op != Op::FunctionEnd; op = next_beyond_locations()) {
+      if (op != Op::Label) decoder_.fail("the instruction is in no block: a label or OpFunctionEnd is missing");
+      read_block();
+    }
+    locations_.reset();
+    const Word* const resume = decoder_.next_position();
+    if (function_.has_body()) finish(start);
+    decoder_.close_function();
+    decoder_.seek(resume);
+  }
+
+ private:
+  struct PendingPhi {
+    Value phi;
+    const Word* position;
+  };
+
+  Op next() {
+    if (decoder_.at_end()) decoder_.fail("the module is cut short: the function has no OpFunctionEnd");
+    return decoder_.advance();
+  }
+
+  Op next_beyond_locations() {
+    for (;;) {
+      const Op op = next();
+      if (op == Op::Line || op == Op::NoLine) {
+        locations_.read_line();
+      } else if (op != Op::DebugInfo || !locations_.read_debug_location()) {
+        return op;
+      }
+    }
+  }
+
+  Block* target(Word id) {
+    IdEntry& entry = decoder_.entry(id);
+    if (entry.state == IdState::Unseen) {
+      entry.value = editor_.add_block()->label;
+      entry.state = IdState::AwaitedLabel;
+      module_.set_source_id(entry.value, id);
+    } else if (entry.state != IdState::AwaitedLabel &&
+               (entry.state != IdState::Label || !decoder_.is_in_reach(entry))) {
+      decoder_.fail_id(id, "is not a label of this function");
+    }
+    return module_.block(entry.value);
+  }
+
+  void read_block() {
+    const bool is_entry = !function_.has_body();
+    if (!is_entry) decoder_.open_block();
+    const IdEntry& entry = decoder_.entry(decoder_.result_id());
+    block_ = entry.state == IdState::AwaitedLabel ? module_.block(entry.value) : editor_.add_block();
+    decoder_.define(block_->label, IdState::Label);
+    if (is_entry) {
+      last_variable_ = block_->label;
+      for (const Value parameter : function_.parameters()) module_.set_block(parameter, block_);
+    }
+    while (read_instruction(next_beyond_locations())) {
+    }
+    locations_.reset();
+  }
+
+  /// Returns whether the block goes on.
+  bool read_instruction(Op op) {
+    switch (op) {
+      case Op::Phi: defer_phi(); return true;
+      case Op::Variable:
+      case Op::UntypedVariableKHR: read_variable(); return true;
+      case Op::Undef: add_decoded_global(decoder_, decoder_.decode()); return true;
+      case Op::SelectionMerge:
+      case Op::LoopMerge: read_merge(); return false;
+      case Op::Branch:
+      case Op::BranchConditional:
+      case Op::Switch: read_branch(); return false;
+      case Op::FunctionCall: read_call(); return true;
+      case Op::Label:
+      case Op::FunctionEnd: decoder_.fail("the block before has no terminator");
+      case Op::DebugDeclare:
+      case Op::DebugValue:
+      case Op::DebugFunctionDefinition: read_debug_instruction(); return true;
+      case Op::Load:
+      case Op::Store:
+      case Op::ImageRead:
+      case Op::ImageSparseRead: {
+        const Value access = decoder_.decode();
+        classify_access(module_, access);
+        append(access);
+        return true;
+      }
+      default:
+        if (effect(op) == Effect::Unknown && belongs_outside_functions(op)) {
+          decoder_.fail("the instruction cannot stand in a block");
+        }
+        append(decoder_.decode());
+        return !is_terminator(op);
+    }
+  }
+
+  void append(Value value) {
+    function_.append(block_, value);
+    locations_.apply(value);
+  }
+
+  void read_variable() {
+    if (block_ != function_.entry()) decoder_.fail("a variable is outside its function's first block");
+    const Value variable = decoder_.decode();
+    for (const Value operand : module_[variable].ids()) {
+      if (module_.block(operand)) decoder_.fail("a variable's initializer is not a constant or a global");
+    }
+    classify_variable(module_, variable);
+    // Debug information that stood between the variables comes after them.
+    function_.insert(module_[last_variable_].next(), variable);
+    locations_.apply(variable);
+    last_variable_ = variable;
+  }
+
+  void read_call() {
+    const Value call = decoder_.decode();
+    const Word callee = decoder_.operands()[0];
+    const IdState state = decoder_.entry(callee).state;
+    if (state != IdState::Function && state != IdState::AwaitedFunction) decoder_.fail_id(callee, "is not a function");
+    // The call can be inlined, and then nothing stands for a result that it does not have.
+    if (module_.op(module_.type(call)) == Op::TypeVoid) decoder_.entry(decoder_.result_id()).state = IdState::Nothing;
+    append(call);
+  }
+
+  void read_debug_instruction() {
+    const Value value = decoder_.decode();
+    const Inst& inst = module_[value];
+    if (inst.ids().size() < 3) decoder_.fail("an operand is missing");
+    if (inst.op == Op::DebugFunctionDefinition && inst.id(2) != function_.declaration()) {
+      decoder_.fail("DebugFunctionDefinition names another function");
+    }
+    // It can go at any time, so nothing may use its result.
+    decoder_.entry(decoder_.result_id()).state = IdState::Nothing;
+    append(value);
+  }
+
+  void read_merge() {
+    const std::span<const Word> operands = decoder_.operands();
+    const bool is_loop = decoder_.op() == Op::LoopMerge;
+    Block* const merge = target(operands[0]);
+    Block* const continue_target = is_loop ? target(operands[1]) : nullptr;
+    if (merge->merge_of || merge == block_ || merge == continue_target || (is_loop && continue_target->continue_of)) {
+      decoder_.give_up("the merge or continue target already has another role");
+    }
+    const size_t labels = is_loop ? 2 : 1;
+    if (operands.size() > labels + 1 || operands[labels] != 0) block_->hints = decoder_.decode_by_layout({}, labels);
+    if (is_loop) {
+      editor_.make_loop(block_, merge, continue_target);
+    } else {
+      editor_.make_selection(block_, merge);
+    }
+    const Op branch = next_beyond_locations();
+    if (branch != Op::BranchConditional && branch != (is_loop ? Op::Branch : Op::Switch)) {
+      decoder_.fail("the merge instruction before is not followed by a branch that fits it");
+    }
+    read_branch();
+  }
+
+  /// The position among the successors of the edge to a label, which is added if it is new.
+  Word edge_to(Word id) {
+    Block* const to = target(id);
+    if (to == function_.entry()) decoder_.fail("the branch goes to the function's first block");
+    if (to->predecessors.empty() || to->predecessors.back().block != block_) editor_.add_edge(block_, to);
+    return to->predecessors.back().position;
+  }
+
+  void read_branch() {
+    const std::span<const Word> operands = decoder_.operands();
+    const Op op = decoder_.op();
+    if (op == Op::Branch) {
+      if (operands.size() != 1) decoder_.fail("the instruction has too many operands");
+      edge_to(operands[0]);
+      return append(module_.create(op, {}));
+    }
+    const Value condition = decoder_.use(operands[0], 0);
+    edge_to(operands[1]);
+    if (op == Op::BranchConditional) {
+      edge_to(operands[2]);
+      return append(module_.create(op, {}, {condition}, operands.subspan(3)));
+    }
+
+    const Inst& type = module_[module_.type(condition)];
+    if (type.op != Op::TypeInt) decoder_.fail("the selector is not an integer");
+    if (type.literal(0) > 64) decoder_.give_up("the selector is wider than 64 bits");
+    const size_t stride = type.literal(0) > 32 ? 3 : 2;
+    if ((operands.size() - 2) % stride != 0) decoder_.fail("a case has no label");
+    const Value branch = module_.create(op, {}, {condition}, operands.subspan(2));
+    const std::span<Word> cases = module_.literals_to_fill(branch);
+    for (size_t i = stride - 1; i < cases.size(); i += stride) cases[i] = edge_to(cases[i]);
+    append(branch);
+  }
+
+  // A phi's operands may be defined later, and are stored in the order of edges that may not exist yet.
+  void defer_phi() {
+    const Value phi = decoder_.define(module_.create(Op::Phi, decoder_.result_type()));
+    if (block_ == function_.entry()) decoder_.fail("a phi is in the function's first block");
+    module_.set_block(phi, block_);
+    locations_.apply(phi);
+    phis_.push_back({phi, decoder_.position()});
+  }
+
+  void complete_phis() {
+    Vector<uint32_t> position_of(module_.arena(), function_.blocks().size());
+    for (const auto [phi, position] : reversed(phis_)) {
+      Block* const block = module_.block(phi);
+      const Vector<Edge>& predecessors = block->predecessors;
+      if (!function_.has_phis(block)) {
+        for (uint32_t i = 0; i < predecessors.size(); ++i) position_of[predecessors[i].block->index] = i;
+      }
+      decoder_.seek(position);
+      decoder_.advance();
+      const std::span<const Word> pairs = decoder_.operands();
+      if (pairs.size() % 2 != 0 || pairs.size() / 2 < predecessors.size()) decoder_.fail("an operand is missing");
+      module_.resize_ids(phi, predecessors.size());
+      const std::span<Value> operands = module_.ids_to_fill(phi);
+      std::ranges::fill(operands, Value{});
+      for (size_t i = 0; i < pairs.size(); i += 2) {
+        const bool is_label = decoder_.entry(pairs[i + 1]).state == IdState::Label;
+        const Block* const from = is_label ? target(pairs[i + 1]) : nullptr;
+        const uint32_t at = from ? position_of[from->index] : 0;
+        if (at >= operands.size() || predecessors[at].block != from)
+          decoder_.fail_id(pairs[i + 1], "is not a predecessor");
+        operands[at] = decoder_.use(pairs[i], i);
+        if (module_.type(operands[at]) != module_.type(phi)) decoder_.fail_id(pairs[i], "does not have the phi's type");
+      }
+      if (std::ranges::find(operands, Value{}) != operands.end()) decoder_.fail("a predecessor has no value");
+      function_.insert(function_.first(block), phi);
+    }
+  }
+
+  void finish(const Word* start) {
+    if (function_.blocks().size() == 1) return;
+    for (const Block* block : function_.blocks()) {
+      if (function_.first(block) == block->label) {
+        decoder_.fail_id(module_.source_id(block->label), "is the target of a branch or merge, but is not defined");
+      }
+    }
+    complete_phis();
+    decoder_.seek(start);
+    decoder_.advance();
+
+    editor_.settle_input();
+    if (const auto fault = find_structure_fault(function_, constructs(function_))) {
+      decoder_.give_up("control flow is not structured: block %" +
+                       std::to_string(module_.source_id(fault->block->label)) + " " + fault->cause);
+    }
+    if (constructs(function_).max_depth() > max_nesting_depth) {
+      decoder_.fail("control flow is nested more than " + std::to_string(max_nesting_depth) + " deep");
+    }
+    if (!decoder_.crosses_blocks() && phis_.empty()) return;
+    if (const auto fault = find_dominance_fault(function_, dominance(function_))) {
+      decoder_.fail_id(module_.source_id(fault->operand), "is used where its definition does not dominate");
+    }
+  }
+
+  Decoder& decoder_;
+  LocationReader& locations_;
+  Module& module_;
+  Function& function_;
+  FlowEditor editor_;
+  Block* block_ = nullptr;
+  Value last_variable_{};
+  Vector<PendingPhi> phis_;
+};
+
+}  // namespace
+
+void read_function(Decoder& decoder, LocationReader& locations) {
+  Module& module = decoder.module();
+  const Value declaration = decoder.define(decoder.decode_by_layout(decoder.result_type(), 0), IdState::Function);
+  locations.apply(declaration);
+  FunctionReader(decoder, locations, module.add_function(declaration)).read();
+}
+
+Value add_decoded_global(Decoder& decoder, Value global) {
+  Module& module = decoder.module();
+  const Inst& inst = module[global];
+  const bool is_type = info(inst.op).role == OpRole::Type;
+  const bool stands_alone = is_type || !inst.flags.empty();
+  const Value first = module.offer(global);
+  if (first != global && !stands_alone) {
+    module.free(global);
+    decoder.rebind(first);
+    return first;
+  }
+  if (inst.op == Op::Undef) decoder.rebind(global);
+  module.add_global(global);
+  return global;
+}
+
+}  // namespace hone

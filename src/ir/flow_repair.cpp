@@ -1,0 +1,167 @@
+// `FlowEditor::finish`: from a graph that has been edited, back to a valid and ordered one.
+#include "ir/flow_editor.h"
+
+namespace hone {
+namespace {
+
+/// The blocks to visit from a block, last in the order first: merge, continue target, then successors backward.
+Block* child_to_visit(const Block* block, uint32_t step, bool structured) {
+  if (step == 0) return structured ? block->merge : nullptr;
+  if (step == 1) return structured ? block->continue_target : nullptr;
+  return block->successor(block->successors.size() + 1 - step);
+}
+
+bool is_switch(const Function& function, const Block* block) {
+  return function.module().op(function.terminator(block)) == Op::Switch;
+}
+
+/// How the code directly inside a construct with one way in comes to an end.
+struct Spine {
+  Block* fork = nullptr;  // the first branch without a merge that has two ways on within the construct, or to its merge
+  bool reaches_merge = false;
+};
+
+/// Follows the blocks directly inside `header`'s construct, stepping over nested constructs and past exits to outer
+/// ones.
+Spine follow_spine(const Block* header) {
+  const auto leaves = [&](const Block* from, const Block* to) {
+    return to != header->merge && (to->is_exit() || is_back_edge(from, to)) &&
+           !(to->continue_of == to && !to->merge_of && !is_back_edge(from, to));  // entering a one-block loop
+  };
+  const Block* from = header;
+  Block* block = header->successor(0);
+  while (block != header->merge && !leaves(from, block)) {
+    for (; block->is_header(); block = block->merge) {
+      if (!block->merge || is_back_edge(block, block->merge)) return {};
+    }
+    if (block->successors.empty()) return {};
+    from = block;
+    if (block->successors.size() > 1 && !leaves(from, from->if_true()) && !leaves(from, from->if_false())) {
+      return {.fork = block};
+    }
+    block = leaves(from, from->if_true()) ? from->if_false() : from->if_true();
+  }
+  return {.reaches_merge = block == header->merge};
+}
+
+}  // namespace
+
+Vector<Block*> structured_order(const Function& function) {
+  struct Frame {
+    Block* block;
+    uint32_t step;
+  };
+  const bool structured = function.module().has(Feature::Structured);
+  const size_t count = function.blocks().size();
+  Vector<bool> seen(function.arena(), count);
+  Vector<Frame> stack(function.arena());
+  Vector<Block*> order(function.arena());
+  order.reserve(count);
+
+  seen[0] = true;
+  stack.push_back({function.entry(), 0});
+  while (!stack.empty()) {
+    Frame& top = stack.back();
+    if (top.step == top.block->successors.size() + 2) {
+      order.push_back(stack.pop_back().block);
+    } else if (Block* const child = child_to_visit(top.block, top.step++, structured); child && !seen[child->index]) {
+      seen[child->index] = true;
+      stack.push_back({child, child->is_header() ? 0U : 2U});
+    }
+  }
+  std::ranges::reverse(order);
+  return order;
+}
+
+void FlowEditor::finish() {
+  if (function_.flow_epoch() == flow_epoch_at_start_) return;
+  if (function_.blocks_.size() > 1) settle_input();
+  if (repair_constructs()) sort_blocks();
+  flow_epoch_at_start_ = function_.flow_epoch();
+}
+
+void FlowEditor::settle_input() {
+  remove_unreachable_blocks();
+  sort_blocks();
+}
+
+void FlowEditor::remove_unreachable_blocks() {
+  Vector<Block*>& blocks = function_.blocks_;
+  Vector<bool> reached(function_.arena(), blocks.size());
+  Vector<Block*> found(function_.arena(), 1, function_.entry());
+  found.reserve(blocks.size());
+  reached[0] = true;
+  for (uint32_t i = 0; i < found.size(); ++i) {
+    for (const Edge edge : found[i]->successors) {
+      if (!std::exchange(reached[edge.block->index], true)) found.push_back(edge.block);
+    }
+  }
+  if (found.size() == blocks.size()) return;
+
+  for (Block* block : blocks) {
+    if (!reached[block->index]) disconnect(block);
+  }
+  for (Block* block : blocks) {
+    if (!reached[block->index]) destroy(block);
+  }
+  blocks.swap(found);
+  for (uint32_t i = 0; i < blocks.size(); ++i) blocks[i]->index = i;
+}
+
+void FlowEditor::sort_blocks() {
+  function_.blocks_ = structured_order(function_);
+  for (uint32_t i = 0; i < function_.blocks_.size(); ++i) function_.blocks_[i]->index = i;
+}
+
+bool FlowEditor::repair_constructs() {
+  const bool structured = module_.has(Feature::Structured);
+  bool changed = false;
+  Vector<Block*> scopes(function_.arena());
+  for (Block* block : function_.blocks_) {
+    if (!block->is_header()) continue;
+    if (block->continue_target == block && block->predecessors.size() == 1) make_loop(block, block->merge, nullptr);
+    const bool has_one_way_in = block->successors.size() == 1;
+    const bool has_one_trip = block->is_loop() && !block->continue_target;
+
+    if (!structured) {
+      // In a kernel a merge is a hint, and goes as soon as it stops making sense.
+      if (!block->merge || has_one_trip || (!block->is_loop() && has_one_way_in)) clear_header(block);
+    } else if (has_one_way_in && (has_one_trip || is_switch(function_, block))) {
+      scopes.push_back(block);
+    } else if (!block->is_loop() && module_.op(function_.terminator(block)) == Op::Branch) {
+      changed |= repair_folded_if(block);
+    }
+  }
+  for (Block* scope : reversed(scopes)) changed |= dissolve_scope(scope);
+  return changed;
+}
+
+// An if with one arm left is no longer a selection. But a branch in that arm may leave it without a merge of its own:
+//
+//   if (true) { a; if (c) goto merge; b; } merge:    =>    a; if (!c) { b; } merge:
+//
+// That branch takes over the merge.
+bool FlowEditor::repair_folded_if(Block* header) {
+  Block* const fork = follow_spine(header).fork;
+  Block* const merge = header->merge;
+  clear_header(header);
+  if (fork) make_selection(fork, merge);
+  return true;
+}
+
+// A switch without cases, or a loop of one trip, is needed only for as long as something breaks out of it.
+bool FlowEditor::dissolve_scope(Block* header) {
+  const Spine spine = follow_spine(header);
+  if (Block* const fork = spine.fork) {
+    // Before the switch was folded, one of these targets was a case to fall through to.
+    const bool needs_merge = fork->if_true() != header->merge && fork->if_false() != header->merge;
+    if (needs_merge) make_selection(fork, nullptr);
+    return needs_merge;
+  }
+  if (header->merge && !(spine.reaches_merge && header->merge->predecessors.size() == 1)) return false;
+  clear_header(header);
+  set_terminator(header, Op::Branch);
+  return true;
+}
+
+}  // namespace hone

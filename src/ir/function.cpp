@@ -1,0 +1,67 @@
+#include "ir/function.h"
+
+namespace hone {
+
+Function::Function(Module& module, Value declaration, uint32_t number)
+    : module_(module),
+      declaration_(declaration),
+      number_(number),
+      parameters_(module.arena()),
+      blocks_(module.arena()),
+      erased_(module.arena()) {}
+
+Value Function::body(const Block* block) const {
+  Value at = first(block);
+  while (module_.op(at) == Op::Phi || is_variable(module_.op(at))) at = module_[at].next();
+  return at;
+}
+
+void Function::inherit_leftovers(Function& donor) {
+  for (const Value parameter : donor.parameters_) retire(parameter);
+  erased_.append(donor.erased_);
+  donor.parameters_.clear();
+  donor.erased_.clear();
+}
+
+void Function::sweep() {
+  if (erased_.empty()) return;
+  for (const Block* block : blocks_) {
+    for (const Value value : instructions(block)) module_.operands(value);
+  }
+  free_erased();
+}
+
+void Function::free_erased() {
+  // Backward, so that the free list hands records out in ascending order again.
+  for (const Value value : reversed(erased_)) module_.free(value);
+  module_.unswept_count_ -= erased_.size();
+  Vector<Value>(arena()).swap(erased_);
+}
+
+void Function::free_body() {
+  for (Block* block : reversed(blocks_)) {
+    for (Value at = terminator(block); at != block->label;) module_.free(std::exchange(at, module_[at].previous()));
+    module_.free(block->label);
+    if (block->hints) module_.free(block->hints);
+    arena().destroy(block);
+  }
+  for (const Value parameter : parameters_) module_.free(parameter);
+  free_erased();
+  blocks_.clear();
+  parameters_.clear();
+  size_ = 0;
+  is_erased_ = true;
+  ++flow_epoch_;
+}
+
+void Function::renumber(std::span<const Value> moved) {
+  declaration_ = moved[declaration_.index];
+  for (Value& parameter : parameters_) parameter = moved[parameter.index];
+  for (Block* block : blocks_) {
+    block->label = moved[block->label.index];
+    block->hints = moved[block->hints.index];
+  }
+  ++epoch_;
+}
+
+}  // namespace hone

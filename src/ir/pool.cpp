@@ -1,0 +1,125 @@
+#include "ir/pool.h"
+
+namespace hone {
+
+Pool::Pool(Arena& arena, size_t expected_size)
+    : arena_(arena), chunks_(arena), replacements_(arena), sides_(arena), locations_(arena) {
+  replacements_.reserve(expected_size + chunk_size);
+  sides_.reserve(expected_size + chunk_size);
+  create(Op::Nop, {});
+}
+
+void Pool::add_chunk() {
+  chunks_.push_back(static_cast<Inst*>(arena_.allocate(chunk_size * sizeof(Inst))));
+  replacements_.extend(chunk_size);
+  sides_.extend(chunk_size);
+}
+
+Value Pool::clone(Value original) {
+  const Inst& inst = (*this)[original];
+  const Value copy = create(inst.op, inst.type, inst.ids(), inst.literals());
+  set_flags(copy, inst.flags - Flags{Flag::Annotated, Flag::Decorated});
+  if (inst.has(Flag::Annotated)) copy_annotations(original, copy);
+  return copy;
+}
+
+void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
+  Inst& inst = record(value);
+  Inst fresh = inst;
+  fresh.op = op;
+  reserve_operands(fresh, ids.size(), literals.size());
+  copy_operands(fresh, ids, literals);
+  release_operands(inst);
+  inst = fresh;
+}
+
+void Pool::resize_ids(Value value, size_t count) {
+  Inst& inst = record(value);
+  const auto room = [](size_t words) {
+    return words <= Inst::inline_capacity ? 0 : Arena::block_size(words * sizeof(Word));
+  };
+  if (count > max_instruction_words - 3) throw Unsupported("a block has too many predecessors for a phi");
+  if (room(count) == room(inst.id_count_)) {
+    inst.id_count_ = static_cast<uint16_t>(count);
+    return;
+  }
+  Inst fresh = inst;
+  reserve_operands(fresh, count, 0);
+  copy_operands(fresh, inst.ids().first(std::min<size_t>(count, inst.id_count_)), {});
+  release_operands(inst);
+  inst = fresh;
+}
+
+Value Pool::follow_replacements(Value value) const {
+  Value last = replacements_[value.index];
+  while (is_replaced(last)) last = replacements_[last.index];
+  // Shortening the path keeps long runs of replacements linear.
+  while (value != last) value = std::exchange(replacements_[value.index], last);
+  return last;
+}
+
+Value Pool::append_annotation(Value ring, Value annotation) {
+  if (!ring) {
+    start_ring(annotation);
+    return annotation;
+  }
+  link_before(ring, annotation);
+  return ring;
+}
+
+void Pool::set_annotations(Value value, Value ring) {
+  Flags& flags = record(value).flags;
+  flags = flags - Flags{Flag::Annotated, Flag::Decorated};
+  sides_[value.index].annotations = ring;
+  for_each_in_ring(ring, [&](Value annotation) {
+    flags.add(Flag::Annotated);
+    if (op(annotation) != Op::Name && op(annotation) != Op::MemberName) flags.add(Flag::Decorated);
+  });
+}
+
+void Pool::copy_annotations(Value from, Value to) {
+  Value ring = first_annotation(to);
+  for_each_annotation(from, [&](Value annotation) { ring = append_annotation(ring, clone(annotation)); });
+  set_annotations(to, ring);
+}
+
+void Pool::free_annotations(Value value) {
+  const Value first = first_annotation(value);
+  Value annotation = first;
+  do {
+    free(std::exchange(annotation, record(annotation).next_));
+  } while (annotation != first);
+}
+
+Vector<Value> Pool::close_holes() {
+  Vector<Value> moved(arena_, size_);
+  uint32_t kept = 0;
+  for (uint32_t index = 0; index < size_; ++index) {
+    if (!is_freed({index})) moved[index] = {kept++};
+  }
+  if (!locations_.empty()) locations_.resize(sides_.size());
+
+  for (uint32_t index = 1; index < size_; ++index) {
+    const Value to = moved[index];
+    if (!to) continue;
+    expect(!is_replaced({index}), "the pool is compacted while a replacement is pending");
+    Inst& inst = record(to) = record({index});
+    for (Value* link : {&inst.type, &inst.next_, &inst.previous_}) *link = moved[link->index];
+    for (Value& id : ids_to_fill(to)) id = moved[id.index];
+    replacements_[to.index] = {};
+    Side& side = sides_[to.index] = sides_[index];
+    side.annotations = moved[side.annotations.index];
+    if (!locations_.empty()) locations_[to.index] = locations_[index];
+  }
+
+  size_ = kept;
+  first_free_ = {};
+  free_count_ = 0;
+  while ((chunks_.size() - 1) * chunk_size >= size_) arena_.release(chunks_.pop_back(), chunk_size * sizeof(Inst));
+  replacements_.resize(size_t{chunks_.size()} * chunk_size);
+  sides_.resize(replacements_.size());
+  if (!locations_.empty()) locations_.resize(size_);
+  return moved;
+}
+
+}  // namespace hone

@@ -1,0 +1,71 @@
+// Replaces calls by the bodies of their callees.
+//
+// A callee with several call sites is optimized first, and then copied to each. A callee with one is left alone until
+// its caller gets to it, and then moved there, so that a long chain of calls is walked once and not at every level.
+#pragma once
+
+#include "analysis/call_graph.h"
+#include "ir/flow_editor.h"
+#include "passes/calls/inlined_locations.h"
+#include "passes/transformation.h"
+
+namespace hone {
+
+class Inliner {
+ public:
+  Inliner(Module& module, const CallGraph& graph, Transformations permitted);
+
+  /// Whether the function is to be moved into its one caller, and need not be optimized by itself.
+  bool will_move(const Function& function) const { return plans_[function.number()] == Plan::Move; }
+
+  /// Each callee must either be one that will move, or have had its own turn.
+  void inline_calls(Function& caller);
+
+  /// A function that was to move but had to stay, and so needs its own turn now. Null when there are no more.
+  Function* take_stranded() { return stranded_.empty() ? nullptr : stranded_.pop_back(); }
+
+  /// Whether some call stayed because the module would have grown too large or too deeply nested.
+  bool reached_limit() const { return reached_limit_; }
+
+ private:
+  enum class Plan : uint8_t { Keep, Copy, Move };
+
+  /// A call, and what surrounds it in the function that it now stands in.
+  struct Site {
+    Value call;
+    uint32_t depth;
+    bool in_loop;
+    bool in_continue;
+  };
+
+  /// The callee's code, once it is in the caller. A body of one block goes straight before the call, and has no ends.
+  struct Body {
+    Block* entry = nullptr;
+    Block* exit = nullptr;  // none if it never returns
+    Value result{};
+  };
+
+  void find_sites(Function& function, const Site& around);
+  bool can_inline(const Site& site, Function& callee);
+  bool fits_limits(const Site& site, Function& callee);
+  void expand(FlowEditor& editor, const Site& site, Function& callee);
+  Body move_body(FlowEditor& editor, const Site& site, Function& callee);
+  Body copy_body(FlowEditor& editor, const Site& site, const Function& callee);
+  void hoist_variable(Value variable, const Site& site);
+  bool describes_lost_frame(Value debug) const;
+
+  Module& module_;
+  Vector<Plan> plans_;  // by function number
+  bool resets_variables_;
+  uint64_t budget_;  // how many more instructions may be copied
+  bool reached_limit_ = false;
+  Vector<Function*> stranded_;
+
+  Function* caller_ = nullptr;
+  bool calls_remain_ = false;
+  Vector<Site> sites_;
+  ValueMap<Value> copies_;
+  InlinedLocations locations_;
+};
+
+}  // namespace hone

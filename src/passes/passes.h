@@ -1,0 +1,49 @@
+// The passes. Each file under this folder opens with what its pass does, and why that is safe.
+#pragma once
+
+#include "ir/function.h"
+#include "passes/transformation.h"
+
+namespace hone {
+
+class CallGraph;
+
+// calls/ (the inliner has a header of its own)
+
+/// Returns whether the function now has at most one return, which lies in no construct.
+bool merge_returns(Function& function);
+void remove_dead_functions(Module& module, const CallGraph& graph);
+
+// variables/
+
+void localize_private_variables(Function& entry_point);
+/// With `only_for_promotion`, leaves whole what promotion can take as it is.
+void split_locals(Function& function, bool only_for_promotion);
+void promote_locals(Function& function, bool through_access_chains);
+void convert_local_access_chains(Function& function);
+
+// values/
+
+/// Returns whether another walk could find more.
+bool simplify(Function& function, Transformations permitted);
+void remove_dead_code(Function& function);
+void place_handles(Function& function);
+
+// control_flow/
+
+void merge_blocks(Function& function, Transformations permitted);
+
+// module/
+
+enum class GlobalKind : uint8_t { DataType, Constant, Variable, PrivateVariable, Debug, Other };
+
+struct Preserve {
+  bool bindings = false;
+  bool interface_variables = false;
+  bool spec_constants = false;
+};
+
+void remove_unused_globals(Module& module, EnumSet<GlobalKind> removable, Preserve preserve = {});
+void strip_debug(Module& module);
+
+}  // namespace hone

@@ -1,0 +1,160 @@
+// The backward walk: removes every instruction and construct that no effect depends on.
+//
+// Nothing is live until shown to be, so cycles of phis go too. Uses come before definitions in this direction, and
+// one walk marks nearly everything. What is marked after the walk has passed it, by a loop's phi or by a construct
+// that turned out to be live, goes on a worklist.
+//
+// A construct is live when its header's branch is. That follows from anything live inside it, and makes every way
+// out of it live in turn. A store to a local is live only if something reads the local.
+#include "analysis/cache.h"
+#include "ir/constants.h"
+#include "ir/effects.h"
+#include "ir/flow_editor.h"
+#include "ir/types.h"
+#include "ir/value_map.h"
+#include "passes/passes.h"
+
+namespace hone {
+namespace {
+
+class DeadCodeRemover {
+ public:
+  explicit DeadCodeRemover(Function& function)
+      : function_(function),
+        module_(function.module()),
+        constructs_(constructs(function)),
+        live_(module_),
+        passed_(module_),
+        passed_list_(module_.arena()),
+        late_(module_.arena()),
+        debug_(module_.arena()),
+        is_live_block_(module_.arena(), function.blocks().size()),
+        first_store_(module_),
+        stores_(module_.arena(), 1) {}
+
+  void run() {
+    for (const Block* block : reversed(function_.blocks())) {
+      for (const Value value : function_.instructions_backward(block)) visit(value, block);
+    }
+    while (!late_.empty()) {
+      const Value value = late_.pop_back();
+      mark_needs(value, module_.block(value));
+    }
+    for (const Value value : debug_) update_debug(value);
+    remove_dead();
+  }
+
+ private:
+  struct Store {
+    Value value;
+    uint32_t next;
+  };
+
+  void visit(Value value, const Block* block) {
+    if (live_.contains(value) || (is_root(value, block) && live_.insert(value))) return mark_needs(value, block);
+    if (is_debug(module_.op(value))) return debug_.push_back(value);
+    passed_.insert(value);
+    passed_list_.push_back(value);
+  }
+
+  bool is_root(Value value, const Block* block) {
+    const Inst& inst = module_[value];
+    if (is_removable_if_unused(inst) || is_debug(inst.op)) return false;
+    if (is_terminator(inst.op)) return must_keep_branch(block);
+    if (inst.op != Op::Store || inst.has(Flag::Volatile)) return true;
+
+    const Value variable = root_pointer(module_, module_.operand(value, 0));
+    if (module_.op(variable) != Op::Variable || !module_.block(variable) || live_.contains(variable)) return true;
+    stores_.push_back({value, first_store_[variable]});
+    first_store_.set(variable, stores_.size() - 1);
+    return false;
+  }
+
+  bool must_keep_branch(const Block* block) const {
+    if (block->successors.empty() || !module_.has(Feature::Structured)) return true;
+    if (block->is_header()) return block->is_loop() && !block->merge;
+    // A branch that leaves no construct is not found from the construct that it leaves.
+    const auto leaves = [&](Edge edge) {
+      return is_back_edge(block, edge.block) || edge.block->merge_of ||
+             (edge.block->continue_of && edge.block->continue_of != edge.block);
+    };
+    return module_.op(function_.terminator(block)) != Op::Branch && std::ranges::none_of(block->successors, leaves);
+  }
+
+  void mark(Value value) {
+    if (live_.insert(value) && passed_.contains(value)) late_.push_back(value);
+  }
+
+  void mark_edges_into(const Block* block) {
+    if (!block) return;
+    for (const Edge edge : block->predecessors) mark(function_.terminator(edge.block));
+  }
+
+  void mark_needs(Value value, const Block* block) {
+    const Inst& inst = module_[value];
+    for (const Value operand : module_.operands(inst)) mark(operand);
+    if (!std::exchange(is_live_block_[block->index], true)) {
+      if (block->is_loop()) mark(function_.terminator(block));
+      if (const Block* const around = constructs_[block].construct) mark(function_.terminator(around));
+    }
+    if (inst.op == Op::Phi) {
+      mark_edges_into(block);
+    } else if (inst.op == Op::Variable) {
+      for (uint32_t at = first_store_[value]; at != 0; at = stores_[at].next) mark(stores_[at].value);
+    } else if (inst.next() == block->label && block->is_header()) {
+      mark_edges_into(block->merge);
+      mark_edges_into(block->continue_target);
+      if (block->is_loop()) mark_edges_into(block);
+    }
+  }
+
+  bool is_dead(Value value) const { return passed_.contains(value) && !live_.contains(value); }
+
+  void update_debug(Value value) {
+    constexpr size_t described = 2;  // after the set and the source variable
+    const std::span<const Value> operands = module_.operands(value);
+    const auto dead_count = std::ranges::count_if(operands, [&](Value operand) { return is_dead(operand); });
+    if (dead_count == 0) return;
+    const Type type = module_.type(operands[described]);
+    if (module_.op(value) == Op::DebugValue && dead_count == 1 && is_dead(operands[described]) &&
+        can_phi(module_, type)) {
+      function_.set_operand(value, described, undef(module_, type));
+    } else {
+      function_.erase(value);
+    }
+  }
+
+  void remove_dead() {
+    Vector<Block*> dead_headers(module_.arena());
+    for (const Value value : passed_list_) {
+      if (live_.contains(value)) continue;
+      if (!is_terminator(module_.op(value))) {
+        function_.erase(value);
+      } else if (Block* const block = module_.block(value); block->merge) {
+        dead_headers.push_back(block);
+      }
+    }
+    FlowEditor editor(function_);
+    for (Block* header : dead_headers) editor.remove_construct(header);
+    editor.finish();
+    function_.free_erased();
+  }
+
+  Function& function_;
+  Module& module_;
+  const Constructs& constructs_;
+  ValueSet live_;
+  ValueSet passed_;  // what was not live yet when the walk came by
+  Vector<Value> passed_list_;
+  Vector<Value> late_;
+  Vector<Value> debug_;
+  Vector<bool> is_live_block_;
+  ValueMap<uint32_t> first_store_;  // for each local, a list in `stores_` that ends at index 0
+  Vector<Store> stores_;
+};
+
+}  // namespace
+
+void remove_dead_code(Function& function) { DeadCodeRemover(function).run(); }
+
+}  // namespace hone

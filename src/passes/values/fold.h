@@ -1,0 +1,24 @@
+// Local simplifications of one instruction, whose operands are up to date and already as simple as they get.
+//
+// Each returns a value that is equal to the instruction, or none. Some rewrite the instruction in place instead.
+// The caller checks that the types agree.
+#pragma once
+
+#include "ir/function.h"
+
+namespace hone {
+
+/// A pure operation on constants.
+Value fold_constants(Module& module, const Inst& inst);
+
+/// An operation with a neutral or absorbing operand, a select that has no choice, or a round trip.
+Value fold_identity(Module& module, const Inst& inst);
+
+/// Extracts, and constructs of structs, arrays and matrices.
+Value fold_extract(Function& function, Value extract);
+Value fold_aggregate(Function& function, Value construct);
+
+/// A construct, insert or shuffle that yields a vector.
+Value fold_vector(Function& function, Value vector);
+
+}  // namespace hone

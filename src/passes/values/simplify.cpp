@@ -1,0 +1,232 @@
+// The forward walk: folds each instruction, reuses an equal one, and folds branches on constants.
+//
+// Definitions come before their uses, so each instruction sees operands that are already final, and one walk goes a
+// long way. Only what comes around a loop, or follows from a branch that was folded, waits for the next.
+//
+// Edges are only taken away here. The analyses from before the walk then stay true, if less than complete.
+#include <optional>
+
+#include "analysis/cache.h"
+#include "ir/builder.h"
+#include "ir/constants.h"
+#include "ir/effects.h"
+#include "ir/flow_editor.h"
+#include "passes/passes.h"
+#include "passes/values/fold.h"
+#include "passes/values/value_table.h"
+
+namespace hone {
+namespace {
+
+class Simplifier {
+ public:
+  Simplifier(Function& function, Transformations permitted)
+      : function_(function),
+        module_(function.module()),
+        permitted_(permitted),
+        dominance_(dominance(function)),
+        constructs_(constructs(function)),
+        editor_(function) {
+    if (permitted.has(Transformation::ValueNumbering)) table_.emplace(function, dominance_, constructs_);
+  }
+
+  bool run() {
+    const uint64_t flow_epoch = function_.flow_epoch();
+    for (Block* block : dominance_.preorder()) {
+      if (is_cut_off(block)) {
+        editor_.disconnect(block);
+        continue;
+      }
+      for (const Value value : function_.instructions(block)) visit(value, block);
+      if (permitted_.has(Transformation::DeadBranches)) fold_branch(block);
+      if (permitted_.has(Transformation::Simplify)) revisit_loop_phis(block);
+    }
+    editor_.finish();
+    return is_unsettled_ || function_.flow_epoch() != flow_epoch;
+  }
+
+ private:
+  bool is_cut_off(const Block* block) const {
+    const auto comes_from_below = [&](Edge edge) { return dominance_.dominates(block, edge.block); };
+    return block != function_.entry() && std::ranges::all_of(block->predecessors, comes_from_below);
+  }
+
+  void visit(Value value, Block* block) {
+    const Inst& inst = module_[value];
+    module_.operands(inst);
+    if (is_access_chain(inst.op) && permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
+    if (permitted_.has(Transformation::Simplify)) {
+      if (!inst.type) return simplify_effect(value, inst);
+      const Value simpler = fold(value, inst, block);
+      if (simpler && module_.type(simpler) == inst.type) return function_.replace(value, simpler);
+    }
+    if (const Value equal = table_ ? table_->find_or_add(value, inst, block) : Value{}) function_.replace(value, equal);
+  }
+
+  Value fold(Value value, const Inst& inst, Block* block) {
+    if (inst.op == Op::Phi) return fold_phi(value, block);
+    // A rounding mode, for one, is part of what its instruction means.
+    if (effect(inst.op) != Effect::Pure || inst.ids().empty() || (inst.has(Flag::Decorated) && !only_permits(value)))
+      return {};
+    if (inst.op == Op::CopyObject || (is_access_chain(inst.op) && inst.ids().size() == 1)) return inst.id(0);
+    if (module_[inst.type].has(Flag::StorageOnly)) return {};
+
+    if (inst.op == Op::VectorExtractDynamic || inst.op == Op::VectorInsertDynamic) fix_index(value, inst);
+    switch (inst.op) {
+      case Op::AccessChain:
+      case Op::InBoundsAccessChain: return {};
+      case Op::CompositeExtract: return fold_extract(function_, value);
+      case Op::CompositeConstruct:
+        return is_vector(module_, inst.type) ? fold_vector(function_, value) : fold_aggregate(function_, value);
+      case Op::CompositeInsert:
+      case Op::VectorShuffle: return is_vector(module_, inst.type) ? fold_vector(function_, value) : Value{};
+      default: return fold_operation(inst);
+    }
+  }
+
+  Value fold_operation(const Inst& inst) {
+    size_t constants = 0;
+    for (const Value operand : inst.ids()) constants += is_constant(module_.op(operand)) ? 1 : 0;
+    if (constants == 0 && inst.ids().size() == 2) return {};
+    const Value folded = constants == inst.ids().size() ? fold_constants(module_, inst) : Value{};
+    return folded ? folded : fold_identity(module_, inst);
+  }
+
+  bool only_permits(Value value) const {
+    bool harmless = true;
+    module_.for_each_annotation(value, [&](Value annotation) {
+      const Inst& inst = module_[annotation];
+      harmless &= inst.op == Op::Name ||
+                  (inst.op == Op::Decorate && inst.literal_as<spv::Decoration>(0) == spv::Decoration::FPFastMathMode);
+    });
+    return harmless;
+  }
+
+  void fix_index(Value value, const Inst& inst) {
+    const std::optional<uint64_t> index = integer_value(module_, inst.ids().back());
+    const Type type = module_.type(inst.id(0));
+    if (!index || !is_vector(module_, type) || *index >= member_count(module_, type)) return;
+    if (inst.op == Op::VectorExtractDynamic) {
+      function_.rewrite(value, Op::CompositeExtract, {inst.id(0)}, {static_cast<Word>(*index)});
+    } else {
+      function_.rewrite(value, Op::CompositeInsert, {inst.id(1), inst.id(0)}, {static_cast<Word>(*index)});
+    }
+  }
+
+  /// The one value that a phi can have. An undefined operand may be taken to be that value, where it is in reach.
+  Value fold_phi(Value phi, const Block* block) const {
+    Value only{};
+    Value undefined{};
+    for (const Value operand : module_.operands(phi)) {
+      if (operand == phi || operand == only) continue;
+      if (module_.op(operand) == Op::Undef) {
+        undefined = operand;
+      } else if (std::exchange(only, operand)) {
+        return {};
+      }
+    }
+    if (!only) return undefined;
+    const Block* const home = module_.block(only);
+    return !undefined || !home || (home != block && dominance_.dominates(home, block)) ? only : Value{};
+  }
+
+  void revisit_loop_phis(const Block* block) {
+    for (const Edge edge : block->successors) {
+      if (!is_back_edge(block, edge.block)) continue;
+      for (const Value phi : function_.phis(edge.block)) {
+        const Value only = fold_phi(phi, edge.block);
+        if (!only) continue;
+        function_.replace(phi, only);
+        is_unsettled_ = true;
+      }
+    }
+  }
+
+  bool is_local(Value pointer) const {
+    return is_pointer_to(module_, module_.type(pointer), spv::StorageClass::Function);
+  }
+
+  void simplify_effect(Value value, const Inst& inst) {
+    if (inst.has(Flag::Volatile)) return;
+    // What the local held is as good an undefined value as any.
+    if (inst.op == Op::Store && module_.op(inst.id(1)) == Op::Undef && is_local(inst.id(0)))
+      return function_.erase(value);
+
+    // As a load and a store, a copy no longer keeps a local from being promoted.
+    if (inst.op != Op::CopyMemory || !inst.literals().empty() || !(is_local(inst.id(0)) || is_local(inst.id(1))))
+      return;
+    const Type type = pointee(module_, module_.type(inst.id(0)));
+    if (!can_phi(module_, type) || type != pointee(module_, module_.type(inst.id(1)))) return;
+    function_.rewrite(value, Op::Store, {inst.id(0), Builder::before(function_, value).load(inst.id(1))});
+    is_unsettled_ = true;
+  }
+
+  void combine_chains(Value chain, const Inst& outer) {
+    constexpr size_t max_indices = 255;
+    const Value base = outer.id(0);
+    const Inst& inner = module_[base];
+    if (!is_access_chain(inner.op) || inner.has(Flag::Decorated) ||
+        inner.ids().size() + outer.ids().size() > max_indices)
+      return;
+    Vector<Value> operands(module_.arena());
+    operands.append(module_.operands(inner));
+    operands.append(outer.ids().subspan(1));
+    function_.pass_on_non_uniform(base, chain);
+    function_.rewrite(chain, inner.op == outer.op ? outer.op : Op::AccessChain, operands);
+  }
+
+  /// Where a branch on a constant goes.
+  Block* known_target(const Block* block) const {
+    const Value branch = function_.terminator(block);
+    const Inst& inst = module_[branch];
+    if (inst.op != Op::BranchConditional && inst.op != Op::Switch) return nullptr;
+    if (block->successors.size() == 1)
+      return inst.op == Op::Switch && inst.literals().empty() ? nullptr : block->successor(0);
+    const std::optional<uint64_t> bits = scalar_bits(module_, inst.id(0));
+    if (!bits) return nullptr;
+    if (inst.op == Op::BranchConditional) return *bits != 0 ? block->if_true() : block->if_false();
+
+    const unsigned width = module_[module_.type(inst.id(0))].literal(0);
+    const size_t stride = switch_case_words(module_, branch);
+    for (size_t i = 0; i < inst.literals().size(); i += stride) {
+      const uint64_t high = stride > 2 ? inst.literal(i + 1) : 0;
+      if (low_bits(high << 32 | inst.literal(i), width) == *bits) return block->successor(inst.literal(i + stride - 1));
+    }
+    return block->successor(0);
+  }
+
+  /// Whether a loop can do without its back edge. Its continue target is then a plain block, which no `continue`
+  /// may lead to.
+  bool can_lose_back_edge(Block* loop) const {
+    const Block* const target = loop->continue_target;
+    if (!target || target == loop || !module_.has(Feature::Structured)) return true;
+    if (target->predecessors.size() != 1) return false;
+    Block* const before = target->predecessor(0);
+    return constructs_.at_end(before).construct == loop &&
+           (before->successors.size() == 1 || before->if_true() == loop->merge || before->if_false() == loop->merge);
+  }
+
+  void fold_branch(Block* block) {
+    Block* const target = known_target(block);
+    if (!target) return;
+    for (const Edge edge : block->successors) {
+      if (edge.block != target && is_back_edge(block, edge.block) && !can_lose_back_edge(edge.block)) return;
+    }
+    editor_.fold_branch(block, target);
+  }
+
+  Function& function_;
+  Module& module_;
+  Transformations permitted_;
+  const Dominance& dominance_;
+  const Constructs& constructs_;
+  FlowEditor editor_;
+  std::optional<ValueTable> table_;
+  bool is_unsettled_ = false;
+};
+
+}  // namespace
+
+bool simplify(Function& function, Transformations permitted) { return Simplifier(function, permitted).run(); }
+
+}  // namespace hone

@@ -1,0 +1,86 @@
+#include "passes/values/value_table.h"
+
+#include "ir/decorations.h"
+#include "ir/effects.h"
+
+namespace hone {
+namespace {
+
+bool is_commutative(Op op) {
+  switch (op) {
+    case Op::IAdd:
+    case Op::IMul:
+    case Op::FAdd:
+    case Op::FMul:
+    case Op::Dot:
+    case Op::BitwiseAnd:
+    case Op::BitwiseOr:
+    case Op::BitwiseXor:
+    case Op::LogicalAnd:
+    case Op::LogicalOr:
+    case Op::LogicalEqual:
+    case Op::LogicalNotEqual:
+    case Op::IEqual:
+    case Op::INotEqual:
+    case Op::FOrdEqual:
+    case Op::FOrdNotEqual:
+    case Op::FUnordEqual:
+    case Op::FUnordNotEqual: return true;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+ValueTable::ValueTable(Function& function, const Dominance& dominance, const Constructs& constructs)
+    : function_(function),
+      module_(function.module()),
+      dominance_(dominance),
+      constructs_(constructs),
+      table_(function.arena(), function.size()) {}
+
+bool ValueTable::can_number(const Inst& inst) const {
+  const Effect kind = effect(inst.op);
+  if (kind == Effect::Pure || kind == Effect::Derivative || inst.op == Op::Phi) return true;
+  return inst.op == Op::Load && !inst.has(Flag::Volatile) &&
+         module_[root_pointer(module_, inst.id(0))].has(Flag::ReadOnly);
+}
+
+bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
+  const Inst& inst = module_[earlier];
+  Block* const home = module_.block(earlier);
+  if (inst.has(Flag::Erased) || !dominance_.dominates(home, block)) return false;
+  // In the last trip of a loop, the rest of the quad may have left already.
+  if (effect(inst.op) == Effect::Derivative) {
+    const Block* const loop = constructs_.loop_around(home);
+    if (loop && is_past(loop, block)) return false;
+  }
+  return (!inst.has(Flag::Decorated) && !module_[value].has(Flag::Decorated)) ||
+         same_decorations(module_, earlier, value);
+}
+
+Value ValueTable::find_or_add(Value value, const Inst& inst, Block* block) {
+  if (!can_number(inst)) return {};
+  const std::span<const Value> ids = inst.ids();
+  const bool commutes = is_commutative(inst.op);
+  const bool is_phi = inst.op == Op::Phi;
+  uint64_t hash = commutes && ids[1].index < ids[0].index ? hash_instruction(inst.op, inst.type, {ids[1], ids[0]}, {})
+                                                          : hash_instruction(inst.op, inst.type, ids, inst.literals());
+  if (is_phi) hash = mix_hash(hash, block->index);
+
+  Value& slot = table_.find(hash, [&](Value candidate) {
+    const Inst& other = module_[candidate];
+    if (other.op != inst.op || other.type != inst.type || (is_phi && module_.block(candidate) != block)) return false;
+    if (commutes && other.id(0) == ids[1] && other.id(1) == ids[0]) return true;
+    return same_operands(other.ids(), ids) && same_operands(other.literals(), inst.literals());
+  });
+  if (!slot || !can_reuse(slot, value, block)) {
+    slot = value;
+    return {};
+  }
+  const Flags kept = module_[slot].flags;
+  function_.set_flags(slot, (kept | (inst.flags & obligations)) - (permissions - inst.flags));
+  return slot;
+}
+
+}  // namespace hone

@@ -1,0 +1,284 @@
+// Turns local variables into SSA values.
+//
+//   if (c) v = a; else v = b;  use(v)      =>      if (c) {} else {}  use(phi(a, b))
+//
+// Only loads and stores may see the address, so each load yields what the nearest store left. Where two stores can
+// reach a block, on their iterated dominance frontier, a join is noted. It becomes a phi only once a load needs it.
+#include "analysis/cache.h"
+#include "passes/passes.h"
+#include "passes/variables/member_access.h"
+
+namespace hone {
+namespace {
+
+constexpr uint32_t max_phi_predecessors = (max_instruction_words - 3) / 2;
+
+/// Many lists in one array.
+template <class T>
+class Lists {
+ public:
+  Lists(Arena& arena, size_t count) : heads_(arena, count), nodes_(arena, 1) {}
+
+  bool starts_with(uint32_t list, T item) const { return heads_[list] != 0 && nodes_[heads_[list]].item == item; }
+  void push_front(uint32_t list, T item) {
+    nodes_.push_back({item, heads_[list]});
+    heads_[list] = nodes_.size() - 1;
+  }
+  template <class Visit>
+  void for_each(uint32_t list, Visit visit) const {
+    for (uint32_t at = heads_[list]; at != 0; at = nodes_[at].next) visit(nodes_[at].item);
+  }
+
+ private:
+  struct Node {
+    T item;
+    uint32_t next;
+  };
+
+  Vector<uint32_t> heads_;
+  Vector<Node> nodes_;
+};
+
+Lists<Block*> dominance_frontiers(const Function& function, const Dominance& tree) {
+  Lists<Block*> frontiers(function.arena(), function.blocks().size());
+  for (Block* block : function.blocks()) {
+    if (block->predecessors.size() < 2) continue;
+    for (const Edge edge : block->predecessors) {
+      for (const Block* at = edge.block; at != tree.parent(block) && !frontiers.starts_with(at->index, block);
+           at = tree.parent(at)) {
+        frontiers.push_front(at->index, block);
+      }
+    }
+  }
+  return frontiers;
+}
+
+/// What a variable holds: nothing yet, a value, or whatever a join brings.
+class Content {
+ public:
+  Content() = default;
+  static Content of(Value value) { return Content(value.index); }
+  static Content of_join(uint32_t join) { return Content(join | join_bit); }
+
+  bool is_join() const { return (bits_ & join_bit) != 0; }
+  uint32_t join() const { return bits_ & ~join_bit; }
+  Value value() const { return {bits_}; }
+
+ private:
+  static constexpr uint32_t join_bit = 1U << 31;
+
+  explicit Content(uint32_t bits) : bits_(bits) {}
+
+  uint32_t bits_ = 0;
+};
+
+class Promoter {
+ public:
+  Promoter(Function& function, bool through_access_chains)
+      : function_(function),
+        module_(function.module()),
+        arena_(function.arena()),
+        tree_(dominance(function)),
+        uses_(local_uses(function)),
+        members_(function),
+        slots_(arena_, uses_.locals.size()),
+        joins_(arena_),
+        joins_in_(arena_, function.blocks().size()),
+        incoming_(arena_),
+        unfilled_(arena_),
+        history_(arena_) {
+    for (uint32_t i = 0; i < slots_.size(); ++i) {
+      const Local& local = uses_.locals[i];
+      const std::span<const Value> initializer = module_[local.variable].ids();
+      slots_[i].is_promoted = !local.escapes && !local.is_dynamic && (through_access_chains || !local.has_chains);
+      if (!initializer.empty()) slots_[i].content = Content::of(initializer[0]);
+    }
+  }
+
+  void run() {
+    if (std::ranges::none_of(slots_, &Slot::is_promoted)) return;
+    if (function_.blocks().size() > 1) place_joins();
+    rename();
+    fill_phis();
+    for (uint32_t i = 0; i < slots_.size(); ++i) {
+      if (slots_[i].is_promoted) function_.erase(uses_.locals[i].variable);
+    }
+  }
+
+ private:
+  struct Slot {
+    Content content;
+    bool is_promoted = false;
+    bool crosses_blocks = false;    // some read is not preceded by a store of the whole in its block
+    uint32_t last_read = 0;         // the greatest index of a block with such a read
+    const Block* region = nullptr;  // dominates every access, and stores the whole first
+    const Block* overwritten_in = nullptr;
+  };
+
+  struct Join {
+    Block* block;
+    uint32_t local;
+    uint32_t incoming;  // where its contents start in `incoming_`, one for each predecessor
+    Value phi;
+  };
+
+  struct Change {
+    uint32_t local;
+    Content before;
+  };
+
+  Value variable(uint32_t local) const { return uses_.locals[local].variable; }
+  Type type_of(uint32_t local) const { return pointee(module_, module_.type(variable(local))); }
+
+  /// Notes where each variable is read, and returns the blocks that write it.
+  Lists<Block*> survey() {
+    Lists<Block*> writers(arena_, slots_.size());
+    for (const LocalUse& use : uses_.uses) {
+      Slot& slot = slots_[use.local];
+      if (!slot.is_promoted || (use.kind != LocalUse::Load && use.kind != LocalUse::Store)) continue;
+      Block* const block = module_.block(use.user);
+      const bool overwrites = use.kind == LocalUse::Store && use.pointer == variable(use.local);
+      if (!slot.region) slot.region = overwrites ? block : function_.entry();
+      if (slot.region != block && !tree_.dominates(slot.region, block)) slot.region = function_.entry();
+      if (overwrites) slot.overwritten_in = block;
+      if (slot.overwritten_in != block) {
+        slot.crosses_blocks = true;
+        slot.last_read = std::max(slot.last_read, block->index);
+      }
+      if (use.kind == LocalUse::Store && !writers.starts_with(use.local, block)) writers.push_front(use.local, block);
+    }
+    return writers;
+  }
+
+  void place_joins() {
+    const Lists<Block*> writers = survey();
+    if (std::ranges::none_of(slots_, &Slot::crosses_blocks)) return;
+    const Lists<Block*> frontiers = dominance_frontiers(function_, tree_);
+    const Constructs& nesting = constructs(function_);
+    const auto may_be_read_from = [&](const Slot& slot, Block* block) {
+      if (block == slot.region || !tree_.dominates(slot.region, block)) return false;
+      return block->index <= slot.last_read || nesting.loop_around(block) || !module_.has(Feature::Structured);
+    };
+
+    Vector<uint32_t> joined_for(arena_, function_.blocks().size(), UINT32_MAX);
+    Vector<Block*> found(arena_);
+    for (uint32_t local = 0; local < slots_.size(); ++local) {
+      Slot& slot = slots_[local];
+      if (!slot.crosses_blocks) continue;
+      found.clear();
+      const auto add_frontier_of = [&](const Block* writer) {
+        frontiers.for_each(writer->index, [&](Block* block) {
+          if (std::exchange(joined_for[block->index], local) != local && may_be_read_from(slot, block))
+            found.push_back(block);
+        });
+      };
+      writers.for_each(local, add_frontier_of);
+      for (uint32_t i = 0; i < found.size(); ++i) add_frontier_of(found[i]);
+
+      slot.is_promoted = std::ranges::all_of(found, [&](const Block* block) {
+        return can_phi(module_, type_of(local)) && block->predecessors.size() <= max_phi_predecessors;
+      });
+      if (!slot.is_promoted) continue;
+      for (Block* block : found) {
+        joins_in_.push_front(block->index, joins_.size());
+        joins_.push_back({block, local, incoming_.size(), {}});
+        incoming_.extend(block->predecessors.size());
+      }
+    }
+  }
+
+  // Walks the dominator tree, and takes back what a subtree has stored on leaving it.
+  void rename() {
+    struct Scope {
+      const Block* block;
+      uint32_t history_size;
+    };
+    Vector<Scope> scopes(arena_);
+    const LocalUse* use = uses_.uses.begin();
+    for (const Block* block : tree_.preorder()) {
+      while (!scopes.empty() && scopes.back().block != tree_.parent(block)) undo_until(scopes.pop_back().history_size);
+      scopes.push_back({block, history_.size()});
+
+      joins_in_.for_each(block->index, [&](uint32_t join) { write(joins_[join].local, Content::of_join(join)); });
+      for (; use != uses_.uses.end() && module_.block(use->user) == block; ++use) {
+        if (slots_[use->local].is_promoted) rewrite(*use);
+      }
+      for (const Edge edge : block->successors) {
+        joins_in_.for_each(edge.block->index, [&](uint32_t join) {
+          incoming_[joins_[join].incoming + edge.position] = slots_[joins_[join].local].content;
+        });
+      }
+    }
+  }
+
+  void rewrite(const LocalUse& use) {
+    const bool is_whole = use.pointer == variable(use.local);
+    if (use.kind == LocalUse::Load) {
+      const Value whole = read(use.local);
+      return is_whole ? function_.replace(use.user, whole) : members_.extract(use.user, whole);
+    }
+    if (use.kind == LocalUse::Store) {
+      const Value stored =
+          is_whole ? module_.operand(use.user, 1) : members_.insert(use.user, variable(use.local), read(use.local));
+      write(use.local, Content::of(stored));
+    }
+    // A debug instruction can use two variables.
+    if (!module_[use.user].has(Flag::Erased)) function_.erase(use.user);
+  }
+
+  void write(uint32_t local, Content content) {
+    Slot& slot = slots_[local];
+    if (slot.crosses_blocks) history_.push_back({local, slot.content});
+    slot.content = content;
+  }
+
+  void undo_until(uint32_t size) {
+    while (history_.size() > size) {
+      const Change change = history_.pop_back();
+      slots_[change.local].content = change.before;
+    }
+  }
+
+  Value read(uint32_t local) { return value_of(slots_[local].content, local); }
+
+  Value value_of(Content content, uint32_t local) {
+    if (!content.is_join()) return content.value() ? content.value() : undef(module_, type_of(local));
+    Join& join = joins_[content.join()];
+    if (!join.phi) {
+      join.phi = add_phi(function_, join.block, type_of(local), {});
+      function_.set_flags(join.phi, module_[variable(local)].flags & Flags{Flag::RelaxedPrecision});
+      unfilled_.push_back(content.join());
+    }
+    return join.phi;
+  }
+
+  void fill_phis() {
+    while (!unfilled_.empty()) {
+      const Join join = joins_[unfilled_.pop_back()];
+      for (uint32_t i = 0; i < join.block->predecessors.size(); ++i) {
+        function_.set_operand(join.phi, i, value_of(incoming_[join.incoming + i], join.local));
+      }
+    }
+  }
+
+  Function& function_;
+  Module& module_;
+  Arena& arena_;
+  const Dominance& tree_;
+  const LocalUses& uses_;
+  MemberAccess members_;
+  Vector<Slot> slots_;  // one for each local
+  Vector<Join> joins_;
+  Lists<uint32_t> joins_in_;  // by block
+  Vector<Content> incoming_;
+  Vector<uint32_t> unfilled_;  // joins whose phi has no operands yet
+  Vector<Change> history_;
+};
+
+}  // namespace
+
+void promote_locals(Function& function, bool through_access_chains) {
+  if (function.has_variables()) Promoter(function, through_access_chains).run();
+}
+
+}  // namespace hone

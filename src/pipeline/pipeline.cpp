@@ -1,0 +1,153 @@
+#include "pipeline/pipeline.h"
+
+#include "analysis/cache.h"
+#include "binary/reader.h"
+#include "binary/writer.h"
+#include "passes/calls/inliner.h"
+#include "passes/passes.h"
+#include "pipeline/steps.h"
+
+namespace hone {
+namespace {
+
+using enum Transformation;
+
+// Real code settles in two or three rounds. The bound keeps time linear for code that yields one more find in each.
+constexpr unsigned max_rounds = 8;
+
+Transformations permitted_by(const Options& options) {
+  Transformations permitted;
+  for (const TransformationRow& row : transformation_table) {
+    if (options.preset == Preset::Performance && row.in_performance_preset) permitted.add(row.transformation);
+  }
+  for (const std::string& name : options.transformations) {
+    const auto row = std::ranges::find(transformation_table, name, &TransformationRow::name);
+    if (row == transformation_table.end()) throw InputError("there is no transformation named '" + name + "'");
+    permitted.add(row->transformation);
+  }
+  return permitted;
+}
+
+class Pipeline {
+ public:
+  Pipeline(Module& module, const Options& options, Transformations permitted, Steps& steps, Result& result)
+      : module_(module), options_(options), permitted_(permitted), steps_(steps), result_(result) {}
+
+  void run() {
+    if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
+    optimize_functions();
+    if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
+    remove_globals();
+    // A checked build compacts every module, so that all tests exercise it.
+    if (checked_build || is_mostly_holes()) steps_.run("compact-pool", module_, [&] { module_.compact(); });
+  }
+
+ private:
+  bool permits(Transformation transformation) const { return permitted_.has(transformation); }
+
+  bool is_mostly_holes() const {
+    constexpr uint32_t small_pool = 1U << 20;
+    return module_.size() > small_pool && module_.live_count() < module_.size() / 8;
+  }
+
+  void remove_unreached_functions(const CallGraph& graph) {
+    if (!permitted_.has_any({DeadFunctions, DeadCode})) return;
+    steps_.run("dead-functions", module_, [&] { remove_dead_functions(module_, graph); });
+  }
+
+  void optimize_functions() {
+    const CallGraph graph(module_);
+    remove_unreached_functions(graph);
+    Inliner inliner(module_, graph, permitted_);
+    for (Function* function : graph.callees_first()) {
+      if (inliner.will_move(*function) || !function->has_body()) continue;
+      do {
+        optimize(*function, graph[*function], inliner);
+      } while ((function = inliner.take_stranded()));
+    }
+    if (inliner.reached_limit()) {
+      result_.warnings.emplace_back(
+          "some calls were not inlined, since the module would have grown too large or too deeply nested");
+    }
+  }
+
+  void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner) {
+    const uint64_t epoch_at_start = function.epoch();
+    if (permits(Inline) && function.may_call()) steps_.run("inline", function, [&] { inliner.inline_calls(function); });
+    if (permits(MergeReturn)) steps_.run("merge-returns", function, [&] { merge_returns(function); });
+    if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
+      steps_.run("private-to-local", function, [&] { localize_private_variables(function); });
+    }
+
+    // Cleaning can make an index constant or an address plain, and so free more variables.
+    promote_variables(function);
+    for (unsigned round = 0; round < max_rounds; ++round) {
+      const uint64_t epoch = function.epoch();
+      const bool is_unsettled = clean(function);
+      if (function.epoch() == epoch || !(promote_variables(function) || is_unsettled)) break;
+    }
+
+    if (function.epoch() != epoch_at_start) steps_.run("place-handles", function, [&] { place_handles(function); });
+    function.sweep();
+    if (role.call_sites == 0) drop_analyses(function);
+  }
+
+  /// Returns whether it changed anything.
+  bool promote_variables(Function& function) {
+    if (!function.has_variables()) return false;
+    const uint64_t epoch = function.epoch();
+    const bool promotes_members = permits(PromoteLocals) && permits(ConvertAccessChains);
+    if (permits(SplitLocals)) steps_.run("split-locals", function, [&] { split_locals(function, promotes_members); });
+    if (permits(PromoteLocals)) {
+      steps_.run("promote-locals", function, [&] { promote_locals(function, promotes_members); });
+    } else if (permits(ConvertAccessChains)) {
+      steps_.run("convert-access-chains", function, [&] { convert_local_access_chains(function); });
+    }
+    return function.epoch() != epoch;
+  }
+
+  /// Returns whether cleaning once more could find more.
+  bool clean(Function& function) {
+    bool is_unsettled = false;
+    if (permitted_.has_any({Simplify, CombineAccessChains, DeadBranches, ValueNumbering})) {
+      steps_.run("simplify", function, [&] { is_unsettled = simplify(function, permitted_); });
+    }
+    if (permits(DeadCode)) steps_.run("dead-code", function, [&] { remove_dead_code(function); });
+    if (permitted_.has_any({MergeBlocks, BypassEmptyBlocks})) {
+      steps_.run("merge-blocks", function, [&] { merge_blocks(function, permitted_); });
+    }
+    return is_unsettled;
+  }
+
+  void remove_globals() {
+    EnumSet<GlobalKind> removable;
+    if (permits(DeadCode)) removable.add(GlobalKind::DataType);
+    if (permitted_.has_any({DeadCode, DeadConstants})) removable.add(GlobalKind::Constant);
+    if (permitted_.has_any({DeadCode, DeadVariables})) removable.add(GlobalKind::Variable);
+    if (permitted_.has_any({DeadCode, DeadVariables, PrivateToLocal})) removable.add(GlobalKind::PrivateVariable);
+    if (removable.empty()) return module_.sweep_globals();
+    const Preserve preserve{options_.preserve_bindings, options_.preserve_interface, options_.preserve_spec_constants};
+    steps_.run("unused-globals", module_, [&] { remove_unused_globals(module_, removable, preserve); });
+  }
+
+  Module& module_;
+  const Options& options_;
+  Transformations permitted_;
+  Steps& steps_;
+  Result& result_;
+};
+
+}  // namespace
+
+void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& options, Result& result) {
+  const Transformations permitted = permitted_by(options);
+  Module module(arena, expected_instructions(words));
+  Steps steps(module, options);
+  steps.run("read", module, [&] { read_module(words, module, options.max_id_bound); });
+  if (permitted.empty()) return result.words.assign(words.begin(), words.end());
+  Pipeline(module, options, permitted, steps, result).run();
+  steps.run_last("write",
+                 [&] { result.words = write_module(module, {permitted.has(CompactIds), options.max_id_bound}); });
+}
+
+}  // namespace hone
