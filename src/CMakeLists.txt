@@ -3,6 +3,7 @@ target_include_directories(hone_grammar PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 include(library.cmake)
 
+add_subdirectory(check)
 add_subdirectory(os)
 if(TARGET hone_spirv_tools)
   add_subdirectory(validator)

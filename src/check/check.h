@@ -22,8 +22,8 @@ struct Options {
 
   /// Runs for each entry point or exported function. Those beyond `min_runs` are made only while they reach new blocks
   /// or nothing has been compared.
-  unsigned min_runs = 8;
-  unsigned max_runs = 64;
+  unsigned min_runs = 16;
+  unsigned max_runs = 128;
   /// Instructions, summed over invocations, after which a run of the original is given up.
   uint64_t steps_per_run = 8'000'000;
   /// Instructions after which no further run starts, shared among the module's entry points.

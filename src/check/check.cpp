@@ -1,0 +1,143 @@
+// Decides how many runs each entry point gets, and sums them up.
+#include "check/check.h"
+
+#include <algorithm>
+#include <map>
+#include <new>
+
+#include "check/describe.h"
+#include "check/trial.h"
+
+namespace hone::check {
+namespace {
+
+// An entry point that has yet to be compared may go this far over its share of the steps.
+constexpr uint64_t overdraft = 4;
+
+std::string counted(size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+class Checker {
+ public:
+  Checker(std::span<const Word> original, std::span<const Word> optimized, const Options& options)
+      : options_(options), bench_(original, optimized, options), coverage_(bench_.original().size()) {}
+
+  Report check() && {
+    const std::span<const Entry> entries = bench_.original().entries();
+    std::map<std::pair<std::optional<ExecutionModel>, std::string_view>, const Entry*> counterparts;
+    for (const Entry& entry : bench_.optimized().entries()) counterparts[{entry.model, entry.name}] = &entry;
+
+    for (const Entry& entry : entries) {
+      const auto counterpart = counterparts.find({entry.model, entry.name});
+      if (counterpart == counterparts.end()) {
+        differ(entry, "it is missing from the optimized module");
+      } else if (steps_ / overdraft / overdraft < std::max(options_.total_steps, options_.steps_per_run)) {
+        check_entry(entry, *counterpart->second, options_.total_steps / entries.size());
+      } else {
+        leave_open(entry, "the limit on steps was reached before its turn");
+      }
+      if (report_.verdict == Verdict::Differs) return std::move(report_);
+    }
+    summarize(entries.size());
+    return std::move(report_);
+  }
+
+ private:
+  enum class Coverage : uint8_t { Unreachable, Reachable, Reached };
+
+  void check_entry(const Entry& entry, const Entry& counterpart, uint64_t budget) {
+    const uint64_t start = steps_;
+    unsigned compared = 0;
+    unsigned last_progress = 0;
+    std::string obstacle = "no run was allowed";
+    for (unsigned run = 0; run < options_.max_runs; ++run) {
+      const uint64_t spent = steps_ - start;
+      if (run > 0 && (compared == 0 ? spent / overdraft >= budget && run >= overdraft : spent >= budget)) break;
+      if (compared >= options_.min_runs && run >= last_progress + options_.min_runs) break;
+
+      const Trial trial = bench_.run(entry, counterpart, options_.seed + run);
+      steps_ += trial.steps;
+      if (trial.verdict == Verdict::Differs) return differ(entry, trial.detail);
+      if (note_coverage(trial) && run > 0) last_progress = run;
+      if (trial.verdict == Verdict::Same) ++compared;
+      if (run == 0) obstacle = trial.detail;
+      // The optimized module has been seen to do nothing either.
+      if (!trial.has_effect && compared == 0 && run + 1 >= options_.min_runs / 4) return;
+    }
+    report_.runs += compared;
+    if (compared == 0) leave_open(entry, obstacle);
+  }
+
+  /// Returns whether the trial reached a new block.
+  bool note_coverage(const Trial& trial) {
+    for (const Id label : trial.labels) {
+      if (coverage_[label] != Coverage::Unreachable) continue;
+      coverage_[label] = Coverage::Reachable;
+      ++report_.blocks;
+    }
+    const unsigned before = report_.blocks_reached;
+    for (const Id label : trial.labels_reached) {
+      if (trial.verdict != Verdict::Same || coverage_[label] != Coverage::Reachable) continue;
+      coverage_[label] = Coverage::Reached;
+      ++report_.blocks_reached;
+    }
+    return report_.blocks_reached != before;
+  }
+
+  void differ(const Entry& entry, const std::string& how) {
+    report_.verdict = Verdict::Differs;
+    report_.message = describe_entry(entry) + " differs: " + how;
+  }
+
+  void leave_open(const Entry& entry, const std::string& why) {
+    if (open_entries_++ == 0) first_obstacle_ = describe_entry(entry) + ": " + why;
+  }
+
+  void summarize(size_t entries) {
+    if (report_.runs == 0) {
+      const char* nothing_to_do =
+          entries == 0 ? "no verdict: the original has no observable effect, as it has no entry point or export"
+                       : "no verdict: the original has no observable effect";
+      report_.message = open_entries_ == 0 ? nothing_to_do : "no verdict on " + first_obstacle_;
+      return;
+    }
+    report_.verdict = Verdict::Same;
+    report_.message = "no difference in " + counted(report_.runs, "run") + ", which reached " +
+                      std::to_string(report_.blocks_reached) + " of " + counted(report_.blocks, "block") + " (" +
+                      std::to_string(uint64_t{100} * report_.blocks_reached / std::max(report_.blocks, 1U)) + "%)";
+    if (open_entries_ != 0) {
+      report_.message += "; no verdict on " + std::to_string(open_entries_) + " of the " + std::to_string(entries) +
+                         " entry points and exports, such as " + first_obstacle_;
+    }
+  }
+
+  const Options& options_;
+  Bench bench_;
+  std::vector<Coverage> coverage_;  // by label
+  Report report_;
+  uint64_t steps_ = 0;
+  size_t open_entries_ = 0;
+  std::string first_obstacle_;
+};
+
+Report compare_or_explain(std::span<const Word> original, std::span<const Word> optimized, const Options& options) {
+  try {
+    return Checker(original, optimized, options).check();
+  } catch (const CannotRun& error) {
+    return {.message = std::string("no verdict: ") + error.what()};
+  } catch (const std::bad_alloc&) {
+    return {.message = "no verdict: out of memory"};
+  }
+}
+
+}  // namespace
+
+Report compare(std::span<const uint32_t> original, std::span<const uint32_t> optimized, const Options& options) {
+  Report report = compare_or_explain(original, optimized, options);
+  // Names come from the modules, and must not break the line or steer a terminal.
+  std::ranges::replace_if(report.message, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  return report;
+}
+
+}  // namespace hone::check

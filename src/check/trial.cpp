@@ -1,0 +1,128 @@
+#include "check/trial.h"
+
+#include <algorithm>
+
+#include "check/comparison.h"
+#include "check/describe.h"
+
+namespace hone::check {
+namespace {
+
+// A value near a threshold crosses it in a quarter or more of the controls, so this many make a false alarm unlikely.
+constexpr unsigned max_controls = 48;
+// What a float may be off by is about this many units in the last place of each operation that led to it.
+constexpr double tolerated_units = 8;
+// Every so many seeds, one invocation runs alone even where all could.
+constexpr uint64_t solo_period = 11;
+
+/// Later controls shake harder, and are given less reach in return. Some push every result the same way.
+Noise control_noise(uint64_t seed, unsigned number) {
+  const int bias = number % 8 == 3 ? 1 : number % 8 == 4 ? -1 : 0;
+  return {.seed = hash(seed, number), .units = number < max_controls / 3 ? 2.0 : tolerated_units, .bias = bias};
+}
+
+/// Unrolling, speculation and lost reconvergence all change the count, but not by this much.
+uint64_t generous_limit(uint64_t steps) { return 16 * steps + 100'000; }
+
+std::string describe_size(const Launch& launch) {
+  return std::to_string(launch.size[0]) + "x" + std::to_string(launch.size[1]) + "x" + std::to_string(launch.size[2]);
+}
+
+std::string describe_mismatch(const Mismatch& mismatch, const Regions& regions) {
+  const Observation& expected = mismatch.expected;
+  const std::string actual =
+      mismatch.actual ? describe_observation(expected.place, *mismatch.actual, expected.scalar) : "missing";
+  return describe_place(expected.place, regions) + " is " +
+         describe_observation(expected.place, expected.cell, expected.scalar) + " in the original and " + actual +
+         " in the optimized module";
+}
+
+}  // namespace
+
+Bench::Bench(std::span<const Word> original, std::span<const Word> optimized, const Options& options)
+    : steps_per_run_(options.steps_per_run),
+      original_("the original", original, regions_),
+      optimized_("the optimized module", optimized, regions_),
+      landmarks_(original_.module()),
+      plan_(original_.module(), options) {}
+
+Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed) {
+  Trial trial;
+  const Specialization specialization = plan_.for_seed(seed);
+  try {
+    const Launch& launch = original_.prepare(original_entry, specialization);
+    trial.has_effect = launch.traits.has_effect;
+    for (const Function* function : launch.call_tree) {
+      for (const Block& block : function->blocks) {
+        if (block.reachable) trial.labels.push_back(block.label);
+      }
+    }
+    const Launch& other = optimized_.prepare(optimized_entry, specialization);
+    if (launch.size != other.size) {
+      trial.verdict = Verdict::Differs;
+      trial.detail = "the workgroup is " + describe_size(launch) + " in the original and " + describe_size(other) +
+                     " in the optimized module";
+    } else {
+      // Races, and the order of atomics, can only void a run in which invocations meet.
+      const bool can_meet = launch.lanes > 1 && (launch.is_workgroup || launch.traits.writes_shared_memory);
+      const bool starts_solo = can_meet && seed % solo_period == 4;
+      if (!run_and_compare(launch, seed, starts_solo, trial) && can_meet && !starts_solo) {
+        run_and_compare(launch, seed, true, trial);
+      }
+    }
+  } catch (const CannotRun& error) {
+    trial.detail = error.what();
+    trial.steps += original().size();
+  }
+  if (trial.verdict == Verdict::Differs) {
+    const std::string constants = plan_.describe(specialization);
+    trial.detail +=
+        " (seed " + std::to_string(seed) + (constants.empty() ? "" : "; specialization constants " + constants) + ")";
+  }
+  return trial;
+}
+
+bool Bench::run_and_compare(const Launch& launch, uint64_t seed, bool solo, Trial& trial) {
+  Inputs inputs(seed, landmarks_, regions_);
+  Outcome expected = original_.run(inputs, {.step_limit = steps_per_run_, .solo = solo});
+  trial.steps += expected.steps;
+  if (trial.detail.empty()) {
+    trial.detail = expected.losses.empty() ? "the original left no defined output"
+                                           : "in the original, " + describe_loss(expected.losses[0], original());
+  }
+  if (expected.is_void) return expected.ran_out_of_steps;
+
+  RunSettings settings{
+      .step_limit = generous_limit(expected.steps), .solo = solo, .is_original = false, .skipped = expected.lost};
+  Outcome actual = optimized_.run(inputs, settings);
+  Comparison comparison(expected, actual, launch.float_modes);
+  settings.is_original = true;
+  for (unsigned number = 0; number < max_controls && comparison.differs(); ++number) {
+    settings.noise = control_noise(seed, number);
+    Outcome control = original_.run(inputs, settings);
+    trial.steps += control.steps;
+    comparison.excuse(control, tolerated_units / settings.noise.units);
+    if (control.is_void) {
+      trial.detail = "rounding decides whether " + describe_loss(control.losses[0], original());
+      return true;
+    }
+  }
+
+  if (!comparison.faults().empty()) {
+    const Loss& fault = comparison.faults()[0];
+    trial.verdict = Verdict::Differs;
+    trial.detail = "only in the optimized module, " + describe_loss(fault, optimized()) + " in invocation " +
+                   std::to_string(fault.lane);
+  } else if (!comparison.mismatches().empty()) {
+    trial.verdict = Verdict::Differs;
+    trial.detail = describe_mismatch(comparison.mismatches()[0], regions_);
+  } else if (comparison.agreements() != 0) {
+    trial.verdict = Verdict::Same;
+  } else if (!actual.losses.empty()) {
+    trial.detail = "in the optimized module, " + describe_loss(actual.losses[0], optimized());
+  }
+  trial.labels_reached = std::move(expected.labels_reached);
+  return trial.verdict != Verdict::NoVerdict || !launch.traits.has_atomics;
+}
+
+}  // namespace hone::check
