@@ -25,3 +25,16 @@ function(hone_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
 
+set(HONE_GRAMMAR_DIR "" CACHE PATH "include/spirv/unified1 of SPIRV-Headers 1.4.350, to check the generated tables")
+add_test(NAME Grammar.TablesAreWhatTheGeneratorWrites
+  COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/tools/generate_grammar.py --check "${HONE_GRAMMAR_DIR}")
+if(NOT HONE_GRAMMAR_DIR)
+  set_tests_properties(Grammar.TablesAreWhatTheGeneratorWrites PROPERTIES DISABLED ON)
+endif()
+
+add_subdirectory(samples)
+add_subdirectory(api)
+add_subdirectory(cli)
+add_subdirectory(bench)
+add_subdirectory(generator)
+add_subdirectory(fuzz)
