@@ -35,7 +35,7 @@ add_library(hone_test_optimizer STATIC optimizer.cpp)
 target_link_libraries(hone_test_optimizer PUBLIC hone_generator hone::hone)
 
 # The fuzzer's build stops here, and so needs neither GoogleTest nor SPIRV-Tools.
-if(NOT HONE_TESTS OR NOT TARGET hone_check)
+if(NOT HONE_TESTS)
   return()
 endif()
 
