@@ -1,0 +1,19 @@
+set(binaries)
+function(compile_shader name source)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/shaders/${source})
+  add_custom_command(OUTPUT ${name}.spv DEPENDS ${source}
+    COMMAND ${HONE_GLSLANG} --quiet -V ${ARGN} ${source} -o ${name}.spv VERBATIM)
+  set(binaries ${binaries} ${name}.spv PARENT_SCOPE)
+endfunction()
+
+compile_shader(resources resources.frag)
+compile_shader(resources_1_4 resources.frag --target-env spirv1.4)
+compile_shader(loop loop.frag)
+compile_shader(calls calls.frag)
+compile_shader(calls_with_lines calls.frag -g --target-env vulkan1.1)
+compile_shader(calls_with_debug_info calls.frag -gVS)
+
+hone_add_test(contract_test
+  SOURCES spirv.cpp debug_test.cpp interface_test.cpp module_test.cpp ${binaries}
+  LIBRARIES hone::hone hone_spirv_tools
+  DEFINITIONS HONE_SHADERS="${CMAKE_CURRENT_BINARY_DIR}")
