@@ -13,6 +13,7 @@ namespace {
 
 // An entry point that has yet to be compared may go this far over its share of the steps.
 constexpr uint64_t overdraft = 4;
+constexpr uint64_t least_step_limit = 200'000;
 
 std::string counted(size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
@@ -51,22 +52,32 @@ class Checker {
     unsigned compared = 0;
     unsigned last_progress = 0;
     std::string obstacle = "no run was allowed";
+    uint64_t longest = 0;
     for (unsigned run = 0; run < options_.max_runs; ++run) {
       const uint64_t spent = steps_ - start;
       if (run > 0 && (compared == 0 ? spent / overdraft >= budget && run >= overdraft : spent >= budget)) break;
       if (compared >= options_.min_runs && run >= last_progress + options_.min_runs) break;
 
-      const Trial trial = bench_.run(entry, counterpart, options_.seed + run);
+      const Trial trial = bench_.run(entry, counterpart, options_.seed + run, step_limit(budget, longest));
       steps_ += trial.steps;
       if (trial.verdict == Verdict::Differs) return differ(entry, trial.detail);
       if (note_coverage(trial) && run > 0) last_progress = run;
-      if (trial.verdict == Verdict::Same) ++compared;
+      if (trial.verdict == Verdict::Same) {
+        ++compared;
+        longest = std::max(longest, trial.steps);
+      }
       if (run == 0) obstacle = trial.detail;
       // The optimized module has been seen to do nothing either.
       if (!trial.has_effect && compared == 0 && run + 1 >= options_.min_runs / 4) return;
     }
     report_.runs += compared;
     if (compared == 0) leave_open(entry, obstacle);
+  }
+
+  /// Some inputs make a loop endless. Once a run has been compared, those may not take all the time from the others.
+  [[nodiscard]] uint64_t step_limit(uint64_t budget, uint64_t longest_compared) const {
+    const uint64_t wanted = longest_compared == 0 ? budget : std::max(budget / 32, 4 * longest_compared);
+    return std::min(options_.steps_per_run, std::max(wanted, least_step_limit));
   }
 
   /// Returns whether the trial reached a new block.

@@ -25,12 +25,15 @@ struct Options {
   unsigned min_runs = 16;
   unsigned max_runs = 128;
   /// Instructions, summed over invocations, after which a run of the original is given up.
-  uint64_t steps_per_run = 8'000'000;
+  uint64_t steps_per_run = 40'000'000;
   /// Instructions after which no further run starts, shared among the module's entry points.
-  uint64_t total_steps = 24'000'000;
+  uint64_t total_steps = 80'000'000;
 
   std::vector<FixedSpec> specs{};
   bool default_specs = false;  ///< The other specialization constants keep their defaults, where they would vary.
+
+  /// For real shaders, whose branches mostly hang on uniforms and so take a run each. The defaults suit small tests.
+  static Options thorough() { return {.min_runs = 64, .max_runs = 512}; }
 };
 
 enum class Verdict : uint8_t {

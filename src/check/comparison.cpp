@@ -9,10 +9,11 @@ namespace {
 // A float that needs an excuse still counts as agreement if it is this close. Noise has swamped the others.
 constexpr double close_share = 1.0 / 16;
 
-/// That nothing was discarded and nothing happened is compared, but is no evidence.
+/// That nothing was changed, discarded or done is compared, but is no evidence.
 bool is_bookkeeping(const Observation& observation) {
   const Place::Kind kind = observation.place.kind;
-  return (kind == Place::Discarded || kind == Place::EffectCount) && observation.cell.bits == 0;
+  return observation.is_still_input ||
+         ((kind == Place::Discarded || kind == Place::EffectCount) && observation.cell.bits == 0);
 }
 
 }  // namespace
@@ -57,7 +58,7 @@ bool Comparison::are_equal(Cell a, Cell b, Scalar scalar) const {
 }
 
 void Comparison::compare(const Observation& expected, std::optional<Cell> actual) {
-  if (!expected.cell.defined()) return;
+  if (!expected.cell.defined() || (expected.is_still_input && !actual)) return;
   const bool is_comparable = actual && (actual->defined() || actual->state == State::Unsettled);
   if (is_comparable && are_equal(expected.cell, *actual, expected.scalar)) {
     if (!is_bookkeeping(expected)) ++agreements_;

@@ -40,13 +40,12 @@ std::string describe_mismatch(const Mismatch& mismatch, const Regions& regions) 
 }  // namespace
 
 Bench::Bench(std::span<const Word> original, std::span<const Word> optimized, const Options& options)
-    : steps_per_run_(options.steps_per_run),
-      original_("the original", original, regions_),
+    : original_("the original", original, regions_),
       optimized_("the optimized module", optimized, regions_),
       landmarks_(original_.module()),
       plan_(original_.module(), options) {}
 
-Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed) {
+Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit) {
   Trial trial;
   const Specialization specialization = plan_.for_seed(seed);
   try {
@@ -66,8 +65,9 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
       // Races, and the order of atomics, can only void a run in which invocations meet.
       const bool can_meet = launch.lanes > 1 && (launch.is_workgroup || launch.traits.writes_shared_memory);
       const bool starts_solo = can_meet && seed % solo_period == 4;
-      if (!run_and_compare(launch, seed, starts_solo, trial) && can_meet && !starts_solo) {
-        run_and_compare(launch, seed, true, trial);
+      if (!run_and_compare(launch, seed, {.step_limit = step_limit, .solo = starts_solo}, trial) && can_meet &&
+          !starts_solo) {
+        run_and_compare(launch, seed, {.step_limit = step_limit, .solo = true}, trial);
       }
     }
   } catch (const CannotRun& error) {
@@ -82,9 +82,9 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
   return trial;
 }
 
-bool Bench::run_and_compare(const Launch& launch, uint64_t seed, bool solo, Trial& trial) {
+bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings settings, Trial& trial) {
   Inputs inputs(seed, landmarks_, regions_);
-  Outcome expected = original_.run(inputs, {.step_limit = steps_per_run_, .solo = solo});
+  Outcome expected = original_.run(inputs, settings);
   trial.steps += expected.steps;
   if (trial.detail.empty()) {
     trial.detail = expected.losses.empty() ? "the original left no defined output"
@@ -92,8 +92,9 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, bool solo, Tria
   }
   if (expected.is_void) return expected.ran_out_of_steps;
 
-  RunSettings settings{
-      .step_limit = generous_limit(expected.steps), .solo = solo, .is_original = false, .skipped = expected.lost};
+  settings.step_limit = generous_limit(expected.steps);
+  settings.skipped = expected.lost;
+  settings.is_original = false;
   Outcome actual = optimized_.run(inputs, settings);
   Comparison comparison(expected, actual, launch.float_modes);
   settings.is_original = true;

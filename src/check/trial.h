@@ -30,13 +30,12 @@ class Bench {
   [[nodiscard]] const Module& original() const { return original_.module(); }
   [[nodiscard]] const Module& optimized() const { return optimized_.module(); }
 
-  Trial run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed);
+  Trial run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit);
 
  private:
   /// Returns false if one invocation alone might get further.
-  bool run_and_compare(const Launch& launch, uint64_t seed, bool solo, Trial& trial);
+  bool run_and_compare(const Launch& launch, uint64_t seed, RunSettings settings, Trial& trial);
 
-  uint64_t steps_per_run_;
   Regions regions_;
   Subject original_;
   Subject optimized_;

@@ -3,8 +3,10 @@
 #include <cstdlib>
 #include <exception>
 #include <new>
+#include <string_view>
 
 #include "cli/arguments.h"
+#include "cli/check_command.h"
 #include "cli/messages.h"
 #include "cli/optimize_command.h"
 
@@ -30,5 +32,8 @@ int run(int (*command)(Words), Words words, int failure_status) {
 int main(int argc, char** argv) {
   using namespace hone::cli;
   const Words words = argc > 0 ? Words(argv + 1, argv + argc) : Words();
+  if (!words.empty() && std::string_view(words[0]) == "check") {
+    return run(check_command, words.subspan(1), exit_no_verdict);
+  }
   return run(optimize_command, words, EXIT_FAILURE);
 }

@@ -7,6 +7,7 @@
 #include "cli/messages.h"
 #include "cli/module_file.h"
 #include "cli/optimize_request.h"
+#include "cli/self_check.h"
 #include "cli/time_report.h"
 #include "cli/validation.h"
 #include "hone/hone.h"
@@ -38,6 +39,15 @@ std::vector<uint32_t> optimize(const ModuleFile& input, const OptimizeRequest& r
   return std::move(result.words);
 }
 
+void check_result(const ModuleFile& input, std::span<const uint32_t> output, const Options& options) {
+  const auto rerun = [](std::span<const uint32_t> words, const Options& some) {
+    return Context().optimize(words, some);
+  };
+  const check::Report report = self_check(input.words, output, options, {transformations(), rerun});
+  if (report.verdict == check::Verdict::Differs) throw Failure(input.name, report.message);
+  if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
+}
+
 void optimize_file(const OptimizeRequest& request) {
   std::optional<Validator> validator;
   if (request.validate) validator.emplace(request.rules);
@@ -50,6 +60,7 @@ void optimize_file(const OptimizeRequest& request) {
   if (const auto fault = validator ? validator->find_fault(output) : std::nullopt) {
     throw Failure(input.name, "the optimized module is invalid, which is a bug in hone: " + *fault);
   }
+  if (request.check) check_result(input, output, request.options);
   // Last, so that no failure touches the output.
   write_module_file(request.output, std::move(output), input.stored_order);
 }

@@ -93,6 +93,8 @@ void parse_flag(Arguments& arguments, OptimizeRequest& request) {
     request.rules.target_env = target_environment(*environment);
   } else if (const auto bound = arguments.take_value("--max-id-bound")) {
     request.options.max_id_bound = request.rules.max_id_bound = id_bound(arguments.number(*bound));
+  } else if (arguments.is_switch("--check")) {
+    request.check = true;
   } else if (arguments.is_switch("--validate")) {
     request.validate = true;
   } else if (arguments.is_switch("--skip-validation")) {
@@ -140,13 +142,14 @@ OptimizeRequest parse_optimize_request(Words words) {
 }
 
 std::string optimize_help() {
-  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n\n";
+  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n       hone check [FLAGS] ORIGINAL OPTIMIZED\n\n";
   help += "Optimizes a SPIR-V binary of up to " + std::to_string(max_input_mebibytes) + " MiB.";
   help += " Without INPUT, or with -, it reads standard input.\n\n";
   help += help_row("-O", "Optimize: permit every transformation marked * below.");
   help += help_row("-o OUTPUT", "Where to write. It may be INPUT, or - for standard output.");
   for (const auto& s : preserving_switches) help += help_row(s.flag, s.summary);
   help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
+  help += help_row("--check", "Run the input and the result, and write nothing if they differ.");
   help += help_row("--print-all", "Print the IR to standard error after each step that changes it.");
   help += help_row("--time-report", "Print each step's time and instruction count to standard error.");
   help += help_row("-h, --help", "Print this text.");

@@ -17,6 +17,7 @@ struct OptimizeRequest {
   std::string output;
   Options options{.preset = Preset::None};
   bool time_report = false;
+  bool check = false;
   bool validate = false;
   validator::Rules rules;
 };

@@ -28,8 +28,11 @@ void collect_call_tree(Program& program, Launch& launch) {
 }
 
 void collect_globals(const Program& program, Launch& launch) {
-  std::set<Id> ids(launch.entry.interface.begin(), launch.entry.interface.end());
-  ids.insert(program.variables_in_constants().begin(), program.variables_in_constants().end());
+  std::set<Id> ids(program.variables_in_constants().begin(), program.variables_in_constants().end());
+  // An output's initializer counts even if no code names the variable.
+  for (const Id id : launch.entry.interface) {
+    if (program.variable(id).storage == StorageClass::Output) ids.insert(id);
+  }
   for (const Function* function : launch.call_tree) ids.insert(function->globals.begin(), function->globals.end());
   for (const Id id : ids) {
     if (id >= program.module().first_function()) throw CannotRun("an entry point lists a local variable");

@@ -20,11 +20,12 @@ enum class Integers : uint8_t {
 };
 
 enum class Floats : uint8_t {
-  Unit,    // 0 to 1
-  Signed,  // -2 to 2
-  Wide,    // several orders of magnitude
-  Round,   // halves and landmarks, so that values are often equal
-  Edges,   // zeros, denormals, extremes, infinities and NaN as well
+  Unit,      // 0 to 1
+  Positive,  // 0 to 2.5: a valid ratio, radius or exponent, on either side of 1
+  Signed,    // -2 to 2
+  Wide,      // several orders of magnitude
+  Round,     // halves and landmarks, so that values are often equal
+  Edges,     // zeros, denormals, extremes, infinities and NaN as well
 };
 
 // A seed picks one range from each list. Their lengths have no common factor, so all combinations come up.
@@ -32,7 +33,9 @@ constexpr std::array parameter_integers = {Integers::Binary, Integers::Positive,
                                            Integers::Small,  Integers::Wild,     Integers::Positive, Integers::Medium};
 constexpr std::array data_integers = {Integers::Wild,  Integers::Small, Integers::Wild,  Integers::Binary,
                                       Integers::Mixed, Integers::Wild,  Integers::Medium};
-constexpr std::array parameter_floats = {Floats::Wide, Floats::Unit, Floats::Signed, Floats::Unit, Floats::Round};
+constexpr std::array parameter_floats = {Floats::Wide,   Floats::Unit,     Floats::Positive, Floats::Signed,
+                                         Floats::Round,  Floats::Positive, Floats::Unit,     Floats::Positive,
+                                         Floats::Signed, Floats::Round,    Floats::Positive};
 constexpr std::array data_floats = {Floats::Unit,   Floats::Signed, Floats::Unit,   Floats::Round, Floats::Edges,
                                     Floats::Signed, Floats::Wide,   Floats::Signed, Floats::Edges};
 
@@ -130,6 +133,7 @@ double Inputs::real(uint64_t draw, Scalar format, Purpose purpose) const {
   const double unit = fraction(hash(draw, 1));
   switch (range) {
     case Floats::Unit: return unit;
+    case Floats::Positive: return 2.5 * unit;
     case Floats::Wide: return std::ldexp(way < 2 ? -1 - unit : 1 + unit, static_cast<int>(rest % 11) - 5);
     case Floats::Round:
       if (way < 3) return pick(landmarks_.floats, rest);

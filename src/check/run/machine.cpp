@@ -7,6 +7,7 @@ namespace hone::check {
 namespace {
 
 constexpr size_t max_register_cells = size_t{1} << 25;
+constexpr uint64_t steps_per_page = 256;
 
 }  // namespace
 
@@ -79,7 +80,9 @@ void Machine::execute(const Instruction& call_site) {
     if (in.calculation) {
       in.calculation(*this, in);
     } else {
+      const size_t pages = shared_memory().page_count();
       in.action(*this, in);
+      steps += steps_per_page * (shared_memory().page_count() - pages);
       if (outcome_->is_full()) {
         lose_everything("touches more memory than the interpreter allows");
       }

@@ -102,7 +102,7 @@ class Machine : public Alu {
   void feed_inputs();
   void pass_arguments(uint32_t call_number);
   Address pointer_argument(size_t index, Lane lane, uint64_t key);
-  void observe(const Place& place, Scalar scalar, Cell cell);
+  void observe(const Place& place, Scalar scalar, Cell cell, bool is_still_input = false);
   void observe_call(const Operand& result, uint32_t call_number);
   void observe_outputs(Lane lane, uint32_t effect);
   void observe_end();

@@ -117,9 +117,10 @@ Address Machine::pointer_argument(size_t index, Lane lane, uint64_t key) {
   return (1 + index * 16 + (launch_->is_export() ? lane : 0)) << 22;
 }
 
-void Machine::observe(const Place& place, Scalar scalar, Cell cell) {
+void Machine::observe(const Place& place, Scalar scalar, Cell cell, bool is_still_input) {
   charge(4);
-  if (!outcome_->is_full()) outcome_->observations.push_back({place, scalar, seen_from_outside(cell, scalar)});
+  if (!outcome_->is_full())
+    outcome_->observations.push_back({place, scalar, seen_from_outside(cell, scalar), is_still_input});
 }
 
 void Machine::record_effect(Lane lane, uint64_t kind) {
@@ -164,7 +165,9 @@ void Machine::observe_outputs(Lane lane, uint32_t effect) {
     Place place = port.place;
     place.lane = lane;
     place.effect = effect;
-    observe(place, port.scalar, load(lane, port.address, port.scalar));
+    const Cell cell = load(lane, port.address, port.scalar);
+    const bool is_input = place.kind == Place::Payload || place.kind == Place::Linked;
+    observe(place, port.scalar, cell, is_input && cell.bits == stage_input(*launch_, *inputs_, port, lane, false));
   }
 }
 

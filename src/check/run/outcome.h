@@ -43,6 +43,7 @@ struct Observation {
   Place place;
   Scalar scalar = Scalar::None;
   Cell cell;
+  bool is_still_input = false;  ///< The place is an input too, and holds what it did at the start.
 };
 
 /// The address of a module's own object means nothing in the other module.

@@ -33,7 +33,8 @@ class SharedMemory {
   void synchronize_workgroup() { workgroup_barrier_ = ++clock_; }
   void synchronize_subgroup(unsigned subgroup) { subgroup_barriers_[subgroup] = ++clock_; }
 
-  [[nodiscard]] bool is_full() const { return pages_.pages().size() > max_pages; }
+  [[nodiscard]] size_t page_count() const { return pages_.pages().size(); }
+  [[nodiscard]] bool is_full() const { return page_count() > max_pages; }
 
   struct Written {
     Address address;
