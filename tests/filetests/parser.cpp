@@ -313,8 +313,9 @@ class Parser {
                     .operands = {word_of(is_kernel ? spv::AddressingModel::Physical64 : spv::AddressingModel::Logical),
                                  word_of(is_kernel ? spv::MemoryModel::OpenCL : spv::MemoryModel::GLSL450)}});
     }
-    const bool has_root = !builder_.section(Section::EntryPoints).empty() || has_linkage(spv::LinkageType::Export);
-    if (!has_root && last_function_ != 0) {
+    const bool states_its_roots = !builder_.section(Section::EntryPoints).empty() ||
+                                  builder_.has(spv::Capability::Linkage) || has_linkage(spv::LinkageType::Export);
+    if (!states_its_roots && last_function_ != 0) {
       Words operands = {last_function_, word_of(spv::Decoration::LinkageAttributes)};
       operands = joined(operands, encode_string(last_function_name_.substr(1)));
       builder_.add({.op = Op::Decorate, .operands = joined(operands, {word_of(spv::LinkageType::Export)})});
