@@ -75,7 +75,10 @@ bool Comparison::is_excused(const Mismatch& mismatch, Outcome& control, double r
   if (shaken->bits == expected.cell.bits) return false;
   if (!is_float(expected.scalar)) return true;
   if (!mismatch.actual || !mismatch.actual->defined()) return false;
-  if (are_equal(*shaken, *mismatch.actual, expected.scalar)) return true;
+  if (are_equal(*shaken, *mismatch.actual, expected.scalar)) {
+    ++agreements_;
+    return true;
+  }
 
   const double value = decode_float(expected.cell.bits, expected.scalar);
   const double error = std::abs(decode_float(mismatch.actual->bits, expected.scalar) - value);

@@ -3,6 +3,11 @@
 #include <utility>
 
 namespace hone::check {
+namespace {
+
+constexpr uint64_t steps_per_statement = 8;
+
+}  // namespace
 
 template <class Work>
 auto Subject::naming_the_module(Work work) {
@@ -25,11 +30,14 @@ const Launch& Subject::prepare(const Entry& entry, const Specialization& special
     if (!program_ || specialization != specialization_) {
       launch_.reset();
       machine_.reset();
+      loading_steps_ += steps_per_statement * module_->size();
       program_ = std::make_unique<Program>(*module_, specialization, regions_);
       specialization_ = specialization;
     }
     if (!machine_) machine_ = std::make_unique<Machine>(*program_);
-    if (!launch_ || &launch_->entry != &entry) launch_ = std::make_unique<Launch>(*program_, entry);
+    if (launch_ && &launch_->entry == &entry) return;
+    loading_steps_ += module_->first_function() / 16;
+    launch_ = std::make_unique<Launch>(*program_, entry);
   });
   return *launch_;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "check/load/launch.h"
 #include "check/run/machine.h"
@@ -20,6 +21,8 @@ class Subject {
   /// Chooses what `run` runs. Nothing is redone that has not changed.
   const Launch& prepare(const Entry& entry, const Specialization& specialization);
   Outcome run(Inputs& inputs, const RunSettings& settings);
+  /// The work that `prepare` has done since this was last asked, in the same unit as a run's.
+  uint64_t take_loading_steps() { return std::exchange(loading_steps_, 0); }
 
  private:
   template <class Work>
@@ -32,6 +35,7 @@ class Subject {
   std::unique_ptr<Program> program_;
   std::unique_ptr<Machine> machine_;
   std::unique_ptr<Launch> launch_;
+  uint64_t loading_steps_ = 0;
 };
 
 }  // namespace hone::check

@@ -9,16 +9,19 @@ namespace hone::check {
 namespace {
 
 // A value near a threshold crosses it in a quarter or more of the controls, so this many make a false alarm unlikely.
-constexpr unsigned max_controls = 48;
+constexpr uint64_t max_controls = 48;
+// A long run gets fewer, as all of them are made before a difference is reported.
+constexpr uint64_t min_controls = 12;
+constexpr uint64_t control_steps = 200'000'000;
 // What a float may be off by is about this many units in the last place of each operation that led to it.
 constexpr double tolerated_units = 8;
-// Every so many seeds, one invocation runs alone even where all could.
-constexpr uint64_t solo_period = 11;
+// Every so many seeds one invocation runs alone, so that what its atomics return is compared.
+constexpr uint64_t solo_period = 5;
 
 /// Later controls shake harder, and are given less reach in return. Some push every result the same way.
 Noise control_noise(uint64_t seed, unsigned number) {
   const int bias = number % 8 == 3 ? 1 : number % 8 == 4 ? -1 : 0;
-  return {.seed = hash(seed, number), .units = number < max_controls / 3 ? 2.0 : tolerated_units, .bias = bias};
+  return {.seed = hash(seed, number), .units = number < min_controls / 2 ? 2.0 : tolerated_units, .bias = bias};
 }
 
 /// Unrolling, speculation and lost reconvergence all change the count, but not by this much.
@@ -64,7 +67,7 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
     } else {
       // Races, and the order of atomics, can only void a run in which invocations meet.
       const bool can_meet = launch.lanes > 1 && (launch.is_workgroup || launch.traits.writes_shared_memory);
-      const bool starts_solo = can_meet && seed % solo_period == 4;
+      const bool starts_solo = can_meet && launch.traits.has_atomics && seed % solo_period == 4;
       if (!run_and_compare(launch, seed, {.step_limit = step_limit, .solo = starts_solo}, trial) && can_meet &&
           !starts_solo) {
         run_and_compare(launch, seed, {.step_limit = step_limit, .solo = true}, trial);
@@ -72,8 +75,8 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
     }
   } catch (const CannotRun& error) {
     trial.detail = error.what();
-    trial.steps += original().size();
   }
+  trial.steps += original_.take_loading_steps() + optimized_.take_loading_steps() + trial.labels.size();
   if (trial.verdict == Verdict::Differs) {
     const std::string constants = plan_.describe(specialization);
     trial.detail +=
@@ -98,7 +101,8 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings set
   Outcome actual = optimized_.run(inputs, settings);
   Comparison comparison(expected, actual, launch.float_modes);
   settings.is_original = true;
-  for (unsigned number = 0; number < max_controls && comparison.differs(); ++number) {
+  const uint64_t controls = std::clamp(control_steps / (expected.steps + 1), min_controls, max_controls);
+  for (unsigned number = 0; number < controls && comparison.differs(); ++number) {
     settings.noise = control_noise(seed, number);
     Outcome control = original_.run(inputs, settings);
     trial.steps += control.steps;

@@ -9,6 +9,8 @@ namespace {
 
 // Walks over a type recurse, so this bounds the stack. It is the specification's limit for structs.
 constexpr uint32_t max_type_depth = 255;
+// Bounds the time and memory for listing the leaves of every type that can be loaded.
+constexpr uint64_t max_walkable_parts = 1 << 24;
 constexpr uint64_t max_size = uint64_t{1} << 46;
 // The buffers in an array of descriptors lie this far apart.
 constexpr uint64_t descriptor_stride = uint64_t{1} << 32;
@@ -24,6 +26,7 @@ Type sequence_of(const Type& element, uint64_t length, uint64_t stride) {
   return {.scalar = element.scalar,
           .cells = static_cast<uint32_t>(capped_product(element.cells, length, max_value_cells + 1)),
           .depth = element.depth + 1,
+          .parts = 1 + capped_product(element.parts, length, max_size),
           .size = capped_product(stride, length, max_size),
           .alignment = element.alignment,
           .element = &element,
@@ -123,7 +126,15 @@ void Types::declare(Id id, const ConstantReader& constant) {
   if (type.depth > max_type_depth) throw CannotRun("its types are nested too deeply");
   type.op = module_[id].op;
   type.id = id;
-  by_id_[id] = &storage_.emplace_back(std::move(type));
+  by_id_[id] = &keep(std::move(type));
+}
+
+Type& Types::keep(Type type) {
+  if (type.cells != 0 && type.cells <= max_value_cells) walkable_parts_ += type.parts;
+  if (walkable_parts_ > max_walkable_parts || storage_.size() > size_t{4} * module_.size())
+    throw CannotRun("its types are too large");
+  type.cached_leaves.clear();
+  return storage_.emplace_back(std::move(type));
 }
 
 Type Types::build(Id id, const ConstantReader& constant) {
@@ -198,6 +209,7 @@ Type Types::build_struct(Id id) {
     type.size = std::min(std::max(type.size, offset + member->size), max_size);
     type.alignment = std::max(type.alignment, alignment);
     type.depth = std::max(type.depth, member->depth + 1);
+    type.parts = std::min(type.parts + member->parts, max_size);
   }
   type.size = align_up(type.size, type.alignment);
   return type;
@@ -206,14 +218,11 @@ Type Types::build_struct(Id id) {
 // A matrix's layout is written on the member that encloses it, so each such member gets a type of its own.
 const Type& Types::with_matrix_layout(const Type& type, uint64_t stride, bool row_major) {
   if (!type.is_array() && (type.op != Op::TypeMatrix || type.element->op != Op::TypeVector)) return type;
-  if (storage_.size() > size_t{4} * module_.size()) throw CannotRun("it has too many matrix layouts");
-  Type& copy = storage_.emplace_back(type);
-  copy.cached_leaves.clear();
+  Type& copy = keep(type);
   if (type.is_array()) {
     copy.element = &with_matrix_layout(*type.element, stride, row_major);
   } else if (row_major) {
-    Type& column = storage_.emplace_back(*type.element);
-    column.cached_leaves.clear();
+    Type& column = keep(*type.element);
     column.stride = std::max<uint64_t>(stride, 1);
     copy.element = &column;
     copy.stride = byte_size(type.scalar);

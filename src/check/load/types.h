@@ -35,6 +35,7 @@ struct Type {
   Scalar scalar = Scalar::None;  ///< Of every cell, unless there is a struct in the type.
   uint32_t cells = 0;            ///< Stops just above `max_value_cells`.
   uint32_t depth = 0;
+  uint64_t parts = 1;  ///< That a walk over it visits, itself included.
   uint64_t size = 0;
   uint64_t alignment = 1;
 
@@ -85,11 +86,13 @@ class Types {
   [[nodiscard]] Type build(Id id, const ConstantReader& constant);
   [[nodiscard]] Type build_array(Id id, uint64_t length) const;
   [[nodiscard]] Type build_struct(Id id);
+  Type& keep(Type type);
   const Type& with_matrix_layout(const Type& type, uint64_t stride, bool row_major);
 
   const Module& module_;
   std::deque<Type> storage_;
   std::vector<const Type*> by_id_;
+  uint64_t walkable_parts_ = 0;
   std::vector<Type*> pointers_;  // by id; made up front, as a struct may name one before its declaration
 };
 

@@ -15,6 +15,7 @@ enum class Integers : uint8_t {
   Small,     // 0 to 3
   Positive,  // 1 to 4: a valid divisor or count
   Medium,    // 1 to 96
+  Packed,    // two small halves, as where a flag and a count share a word
   Mixed,     // small numbers of both signs, and landmarks
   Wild,      // edge values and arbitrary bits as well
 };
@@ -31,8 +32,10 @@ enum class Floats : uint8_t {
 // A seed picks one range from each list. Their lengths have no common factor, so all combinations come up.
 constexpr std::array parameter_integers = {Integers::Binary, Integers::Positive, Integers::Mixed,    Integers::Medium,
                                            Integers::Small,  Integers::Wild,     Integers::Positive, Integers::Medium};
-constexpr std::array data_integers = {Integers::Wild,  Integers::Small, Integers::Wild,  Integers::Binary,
-                                      Integers::Mixed, Integers::Wild,  Integers::Medium};
+constexpr std::array data_integers = {Integers::Wild,   Integers::Small,  Integers::Wild,   Integers::Binary,
+                                      Integers::Mixed,  Integers::Packed, Integers::Medium, Integers::Wild,
+                                      Integers::Binary, Integers::Packed, Integers::Mixed,  Integers::Wild,
+                                      Integers::Small};
 constexpr std::array parameter_floats = {Floats::Wide,   Floats::Unit,     Floats::Positive, Floats::Signed,
                                          Floats::Round,  Floats::Positive, Floats::Unit,     Floats::Positive,
                                          Floats::Signed, Floats::Round,    Floats::Positive};
@@ -115,6 +118,7 @@ uint64_t Inputs::integer(uint64_t draw, unsigned width, Purpose purpose) const {
     case Integers::Small: return rest % 4;
     case Integers::Positive: return 1 + rest % 4;
     case Integers::Medium: return 1 + rest % (way < 3 ? 8 : 96);
+    case Integers::Packed: return (way % 4) << width / 2 | rest % 8;
     case Integers::Wild:
       if (way < 4) return hash(draw, 1);
       if (way < 6) return edge_integer(rest, width);
@@ -140,6 +144,7 @@ double Inputs::real(uint64_t draw, Scalar format, Purpose purpose) const {
       return way < 6 ? static_cast<double>(rest % 9) / 2 - 1 : unit;
     case Floats::Edges:
       if (way < 3) return edge_float(rest, format);
+      if (way == 3) return pick(landmarks_.floats, rest);
       [[fallthrough]];
     case Floats::Signed: break;
   }
