@@ -8,6 +8,7 @@ flags are therefore included into one file, which pays for those once.
 import argparse
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -41,12 +42,19 @@ def flags_of(command: str) -> tuple[str, ...]:
     return tuple(flags)
 
 
+def sources_in(unit: Path, build: Path) -> list[Path]:
+    """A unit that CMake wrote stands for the sources that it includes."""
+    if not unit.is_relative_to(build):
+        return [unit]
+    return [Path(name).resolve() for name in re.findall(r'#include "(.*\.cpp)"', unit.read_text(encoding="utf-8"))]
+
+
 def batches(build: Path, roots: list[Path]) -> list[Batch]:
     groups: dict[tuple[str, ...], set[Path]] = defaultdict(set)
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        source = Path(entry["file"]).resolve()
-        if any(source.is_relative_to(root) for root in roots) and not source.is_relative_to(build):
-            groups[flags_of(entry["command"])].add(source)
+        for source in sources_in(Path(entry["file"]).resolve(), build):
+            if any(source.is_relative_to(root) for root in roots):
+                groups[flags_of(entry["command"])].add(source)
     found = []
     for flags, group in groups.items():
         sources = sorted(group)

@@ -53,11 +53,16 @@ add_library(hone_library STATIC
   support/arena.cpp
 )
 add_library(hone::hone ALIAS hone_library)
-set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC rations inlining for each translation unit, and this one is the whole library.
+  target_compile_options(hone_library PRIVATE --param=inline-unit-growth=300)
+endif()
+# As one translation unit the library compiles in a third of the time, and its layers inline into each other.
+set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(hone_library PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(hone_library PUBLIC cxx_std_20)
 target_link_libraries(hone_library PRIVATE hone_grammar)
-set_source_files_properties(api/context.cpp PROPERTIES COMPILE_DEFINITIONS HONE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(hone_library PRIVATE HONE_VERSION="${PROJECT_VERSION}")
 
 # Whatever sees the internal headers must agree on this, and it sees them through the grammar's include path.
 if(HONE_CHECKED)

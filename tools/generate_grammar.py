@@ -39,6 +39,11 @@ CATEGORIES = {
     "PairIdRefLiteralInteger": "IdLiteralPair",
     "PairIdRefIdRef": "Id",
 }
+TAILS: dict[tuple[tuple[str, str], ...], str] = {
+    (("Id", "*"),): "Ids",
+    (("Literal", "*"),): "Literals",
+    (("Number", ""),): "Literals",
+}
 QUANTIFIERS = {"": "One", "?": "Optional", "*": "Any"}
 
 
@@ -174,7 +179,7 @@ def op_row(grammar: Grammar, opcode: Opcode, names: Names, layouts: Pool) -> str
     is_id = [grammar.category(operand["kind"]) == "Id" for operand in required]
     leading_ids = [*is_id, False].index(False)
     rest = [(grammar.category(o["kind"]), o.get("quantifier", "")) for o in operands[leading_ids:]]
-    tail = "Ids" if rest == [("Id", "*")] else "Literals" if rest == [("Literal", "*")] else "Other"
+    tail = TAILS.get(tuple(rest), "Other")
     fields = [
         names.add(opcode.name),
         opcode.source["opcode"],

@@ -22,10 +22,9 @@ class Scan {
 
   void visit(Value user) {
     const Inst& inst = module_[user];
-    const std::span<const Value> operands = module_.operands(inst);
-    for (size_t i = 0; i < operands.size(); ++i) {
-      if (const uint32_t number = local_of_[operands[i]]) note(user, inst, i, number - 1);
-    }
+    module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
+      if (const uint32_t number = local_of_[operand]) note(user, inst, position, number - 1);
+    });
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "binary/annotation_reader.h"
 
+#include "grammar/operand_walk.h"
+
 namespace hone {
 namespace {
 
@@ -98,11 +100,28 @@ void read_annotation(Decoder& decoder) {
   if (take_as_flag(decoder)) return;
 
   const std::span<const Word> operands = decoder.operands();
+  // Names are the most common of all, and hold no id.
+  if ((op == Op::Name || op == Op::MemberName) && ends_string(operands.back())) {
+    return attach(decoder, operands[0], decoder.module().create(op, {}, {}, operands.subspan(1)));
+  }
   if (op == Op::Decorate || op == Op::MemberDecorate) {
     const auto decoration = static_cast<spv::Decoration>(operands[op == Op::Decorate ? 1 : 2]);
     if (decoration == spv::Decoration::Volatile) decoder.module().features.add(Feature::HasVolatile);
   }
   attach(decoder, operands[0], decoder.decode_by_layout({}, 1));
+}
+
+void drop_repeated_decorations(Module& module) {
+  for (Value object{1}; object.index < module.size(); ++object.index) {
+    if (module.is_freed(object) || !module[object].has(Flag::Decorated)) continue;
+    HashTable<const Inst*> seen(module.arena(), 0);
+    module.remove_annotations_if(object, [&](const Inst& inst) {
+      const Inst*& first = seen.find(hash_instruction(inst.op, {}, inst.ids(), inst.literals()),
+                                     [&](const Inst* other) { return same_instruction(*other, inst); });
+      if (!first) first = &inst;
+      return first != &inst;
+    });
+  }
 }
 
 }  // namespace hone

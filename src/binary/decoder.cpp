@@ -118,18 +118,19 @@ Value Decoder::decode_by_layout(Type type, size_t skipped) {
   return module_.create(op_, type, id_operands_, literal_operands_);
 }
 
-IdEntry& Decoder::entry(Word id) {
+IdEntry& Decoder::unusual_entry(Word id) {
   if (id == 0) fail("0 is not an id");
   if (id >= bound_) fail("id %" + std::to_string(id) + " is not below the id bound, " + std::to_string(bound_));
   return ids_[id];
 }
 
 Type Decoder::unusual_result_type() {
-  const IdEntry& found = entry(start_[1]);
+  IdEntry& found = entry(start_[1]);
   if (found.is_undefined()) fail_id(start_[1], "is not defined");
   if (found.state != IdState::Value || info(module_.op(found.value)).role != OpRole::Type) {
     fail_id(start_[1], "is not a type");
   }
+  found.is_type = true;
   return found.value;
 }
 

@@ -38,9 +38,7 @@ class Decoder {
   Word result_id() const { return start_[1 + info(op_).has_type]; }
   Type result_type() {
     const IdEntry* const entry = ids_.find_dense(start_[1]);
-    if (entry && entry->state == IdState::Value && info(module_.op(entry->value)).role == OpRole::Type)
-      return entry->value;
-    return unusual_result_type();
+    return entry && entry->is_type ? entry->value : unusual_result_type();
   }
 
   /// The record of the instruction at hand, with its result defined.
@@ -87,7 +85,10 @@ class Decoder {
   /// Lets the result id at hand, which is defined, name an equal global instead.
   void rebind(Value global);
 
-  IdEntry& entry(Word id);
+  IdEntry& entry(Word id) {
+    IdEntry* const found = ids_.find_dense(id);
+    return found && id != 0 ? *found : unusual_entry(id);
+  }
   IdTable& ids() { return ids_; }
 
   // Scopes. Each block has a serial number, which tells in one comparison whether an id is in reach.
@@ -125,6 +126,7 @@ class Decoder {
   [[noreturn]] void fail_framing();
   std::string place() const;
   void identify_extended();
+  IdEntry& unusual_entry(Word id);
   Type unusual_result_type();
   Value unusual_use(Word id, size_t position);
   Value unusual_define(Value value, IdState state);

@@ -5,11 +5,10 @@
 #include "binary/memory_flags.h"
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
+#include "ir/types.h"
 
 namespace hone {
 namespace {
-
-constexpr uint32_t max_nesting_depth = 1023;
 
 bool belongs_outside_functions(Op op) {
   switch (op) {
@@ -35,6 +34,12 @@ bool belongs_outside_functions(Op op) {
   }
 }
 
+bool is_variable_pointer(const Module& module, Type type) {
+  return (module.has(Feature::VariableBufferPointers) &&
+          is_pointer_to(module, type, spv::StorageClass::StorageBuffer)) ||
+         (module.has(Feature::VariableWorkgroupPointers) && is_pointer_to(module, type, spv::StorageClass::Workgroup));
+}
+
 class FunctionReader {
  public:
   FunctionReader(Decoder& decoder, LocationReader& locations, Function& function)
@@ -49,14 +54,23 @@ class FunctionReader {
     const Word* const start = decoder_.position();
     decoder_.open_function();
     Op op = next_beyond_locations();
-    for (; op == Op::FunctionParameter; op = next_beyond_locations()) {
+    for (; op == Op::FunctionParameter || is_debug(op); op = next_beyond_locations()) {
+      if (op != Op::FunctionParameter) {
+        early_debug_.push_back(decode_debug_instruction());
+        continue;
+      }
       const Value parameter = decoder_.decode();
       classify_variable(module_, parameter);
       function_.add_parameter(parameter);
     }
     for (; op != Op::FunctionEnd; op = next_beyond_locations()) {
-      if (op != Op::Label) decoder_.fail("the instruction is in no block: a label or OpFunctionEnd is missing");
-      read_block();
+      if (op == Op::Label) {
+        read_block();
+      } else if (is_debug(op)) {
+        module_.free(decode_debug_instruction());  // between blocks, where no invocation ever is
+      } else {
+        decoder_.fail("the instruction is in no block: a label or OpFunctionEnd is missing");
+      }
     }
     locations_.reset();
     const Word* const resume = decoder_.next_position();
@@ -109,6 +123,7 @@ class FunctionReader {
     if (is_entry) {
       last_variable_ = block_->label;
       for (const Value parameter : function_.parameters()) module_.set_block(parameter, block_);
+      for (const Value debug : early_debug_) append(debug);
     }
     while (read_instruction(next_beyond_locations())) {
     }
@@ -132,7 +147,7 @@ class FunctionReader {
       case Op::FunctionEnd: decoder_.fail("the block before has no terminator");
       case Op::DebugDeclare:
       case Op::DebugValue:
-      case Op::DebugFunctionDefinition: read_debug_instruction(); return true;
+      case Op::DebugFunctionDefinition: append(decode_debug_instruction()); return true;
       case Op::Load:
       case Op::Store:
       case Op::ImageRead:
@@ -158,11 +173,18 @@ class FunctionReader {
 
   void read_variable() {
     if (block_ != function_.entry()) decoder_.fail("a variable is outside its function's first block");
-    const Value variable = decoder_.decode();
+    const std::span<const Word> operands = decoder_.operands();
+    if (static_cast<spv::StorageClass>(operands[0]) != spv::StorageClass::Function) {
+      decoder_.fail("a variable in a function is not of the Function storage class");
+    }
+    const bool is_bare = operands.size() == 1;
+    const Value variable = is_bare
+                               ? decoder_.define(module_.create(decoder_.op(), decoder_.result_type(), {}, operands))
+                               : decoder_.decode();
     for (const Value operand : module_[variable].ids()) {
       if (module_.block(operand)) decoder_.fail("a variable's initializer is not a constant or a global");
     }
-    classify_variable(module_, variable);
+    if (module_.has(Feature::HasVolatile)) classify_variable(module_, variable);
     // Debug information that stood between the variables comes after them.
     function_.insert(module_[last_variable_].next(), variable);
     locations_.apply(variable);
@@ -179,7 +201,7 @@ class FunctionReader {
     append(call);
   }
 
-  void read_debug_instruction() {
+  Value decode_debug_instruction() {
     const Value value = decoder_.decode();
     const Inst& inst = module_[value];
     if (inst.ids().size() < 3) decoder_.fail("an operand is missing");
@@ -188,7 +210,7 @@ class FunctionReader {
     }
     // It can go at any time, so nothing may use its result.
     decoder_.entry(decoder_.result_id()).state = IdState::Nothing;
-    append(value);
+    return value;
   }
 
   void read_merge() {
@@ -318,6 +340,7 @@ class FunctionReader {
   Block* block_ = nullptr;
   Value last_variable_{};
   Vector<PendingPhi> phis_;
+  Vector<Value> early_debug_{module_.arena()};  // the OpenCL sets may describe parameters before the first block
 };
 
 }  // namespace
@@ -332,6 +355,9 @@ void read_function(Decoder& decoder, LocationReader& locations) {
 Value add_decoded_global(Decoder& decoder, Value global) {
   Module& module = decoder.module();
   const Inst& inst = module[global];
+  const bool was_undefined = inst.op == Op::Undef;
+  // A load may take its pointer from a phi of either, but when the phi has folded, only from the null pointer.
+  if (was_undefined && is_variable_pointer(module, inst.type)) module.rewrite(global, Op::ConstantNull, {}, {});
   const bool is_type = info(inst.op).role == OpRole::Type;
   const bool stands_alone = is_type || !inst.flags.empty();
   const Value first = module.offer(global);
@@ -340,7 +366,7 @@ Value add_decoded_global(Decoder& decoder, Value global) {
     decoder.rebind(first);
     return first;
   }
-  if (inst.op == Op::Undef) decoder.rebind(global);
+  if (was_undefined) decoder.rebind(global);
   module.add_global(global);
   return global;
 }

@@ -27,6 +27,7 @@ struct IdEntry {
   uint32_t home = 0;    // the serial number of the defining block; zero outside functions
   Flags flags;
   IdState state = IdState::Unseen;
+  bool is_type = false;  // set at its first use as one
 
   bool is_awaited() const { return state >= IdState::AwaitedLabel; }
   bool is_undefined() const { return state == IdState::Unseen || is_awaited(); }

@@ -9,11 +9,6 @@
 namespace hone {
 namespace {
 
-Type without_arrays(const Module& module, Type type) {
-  while (module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray) type = module[type].id(0);
-  return type;
-}
-
 bool can_change_by_itself(const Module& module, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
   switch (built_in) {

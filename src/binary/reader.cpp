@@ -11,7 +11,6 @@ namespace hone {
 namespace {
 
 constexpr size_t max_module_words = size_t{1} << 26;
-constexpr Word universal_id_bound = 0x3FFFFF;
 
 void check_header(std::span<const Word> words, Word max_id_bound) {
   constexpr Word swapped_magic = 0x03022307;
@@ -37,6 +36,8 @@ void check_header(std::span<const Word> words, Word max_id_bound) {
 void note_capability(Module& module, spv::Capability capability) {
   using enum spv::Capability;
   switch (capability) {
+    case VariablePointers: module.features.add(Feature::VariableWorkgroupPointers); [[fallthrough]];
+    case VariablePointersStorageBuffer: module.features.add(Feature::VariableBufferPointers); break;
     case Int8: module.features.add(Feature::Int8); break;
     case Int16: module.features.add(Feature::Int16); break;
     case Float16: module.features.add(Feature::Float16); break;
@@ -65,6 +66,7 @@ class ModuleReader {
     if (const Word id = decoder_.ids().find_undefined()) fail_at_first_mention(id);
     check_entry_points();
     for (const Function* function : module_.functions()) check_function(*function);
+    if (has_groups_) drop_repeated_decorations(module_);
     mark_accesses_of_volatile_memory(module_);
   }
 
@@ -72,6 +74,7 @@ class ModuleReader {
   void read_instruction(Op op) {
     if (is_annotation(op)) {
       require_before_globals();
+      has_groups_ |= op == Op::DecorationGroup;
       return read_annotation(decoder_);
     }
     switch (op) {
@@ -227,6 +230,7 @@ class ModuleReader {
   bool has_memory_model_ = false;
   bool has_linkage_ = false;
   bool has_globals_ = false;
+  bool has_groups_ = false;
   bool has_graphs_ = false;
   bool in_epilogue_ = false;
 };

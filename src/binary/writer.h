@@ -9,7 +9,7 @@ namespace hone {
 
 struct WriteOptions {
   bool compact_ids = false;  // otherwise what was read keeps its id, unless that would pass `max_id_bound`
-  Word max_id_bound = 0x3FFFFF;
+  Word max_id_bound = universal_id_bound;
 };
 
 /// Uses the module up: it gains the blocks and ids that SPIR-V needs, and is no longer valid IR.

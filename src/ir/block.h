@@ -43,8 +43,8 @@ struct Block {
 
   bool is_header() const { return header != Header::None; }
   bool is_loop() const { return header == Header::Loop; }
-  /// Whether a branch to this block leaves a construct.
-  bool is_exit() const { return merge_of || continue_of; }
+  /// Whether a forward branch to this block leaves a construct. One to a loop that is its own continue target enters.
+  bool is_exit() const { return merge_of || (continue_of && continue_of != this); }
 
   Block* successor(size_t position) const { return successors[position].block; }
   Block* predecessor(size_t position) const { return predecessors[position].block; }

@@ -45,9 +45,8 @@ bool is_exported(const Module& module, Value object) {
 }
 
 bool same_decorations(const Module& module, Value a, Value b) {
-  return std::ranges::equal(decorations_of(module, a), decorations_of(module, b), [](const Inst* x, const Inst* y) {
-    return x->op == y->op && same_operands(x->ids(), y->ids()) && same_operands(x->literals(), y->literals());
-  });
+  return std::ranges::equal(decorations_of(module, a), decorations_of(module, b),
+                            [](const Inst* x, const Inst* y) { return same_instruction(*x, *y); });
 }
 
 void decorate(Module& module, Value object, spv::Decoration decoration) {

@@ -151,7 +151,7 @@ void FlowEditor::fold_branch(Block* block, Block* kept) {
     if (edge.block->is_loop() && is_back_edge(block, edge.block)) make_loop(edge.block, edge.block->merge, nullptr);
     remove_predecessor(edge.block, edge.position);
   }
-  block->successors.resize(1);
+  block->successors.truncate(1);
   block->successors[0] = kept_edge;
   kept->predecessors[kept_edge.position].position = 0;
   // Breaks may still need a switch. `finish` finds out.

@@ -25,8 +25,7 @@ struct Spine {
 /// ones.
 Spine follow_spine(const Block* header) {
   const auto leaves = [&](const Block* from, const Block* to) {
-    return to != header->merge && (to->is_exit() || is_back_edge(from, to)) &&
-           !(to->continue_of == to && !to->merge_of && !is_back_edge(from, to));  // entering a one-block loop
+    return to != header->merge && (to->is_exit() || is_back_edge(from, to));
   };
   const Block* from = header;
   Block* block = header->successor(0);

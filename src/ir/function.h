@@ -17,20 +17,19 @@ class InstRange {
  public:
   class Iterator {
    public:
-    Iterator(const Pool& pool, Value at) : pool_(&pool), at_(at), following_(step(at)) {}
-    Value operator*() const { return at_; }
-    void operator++() {
-      at_ = following_;
-      following_ = step(at_);
+    Iterator(const Pool& pool, Value at) : pool_(&pool), at_(at) {}
+    /// Notes the way on before the loop's body can unlink the instruction.
+    Value operator*() {
+      following_ = Forward ? (*pool_)[at_].next() : (*pool_)[at_].previous();
+      return at_;
     }
+    void operator++() { at_ = following_; }
     bool operator!=(Value end) const { return at_ != end; }
 
    private:
-    Value step(Value from) const { return Forward ? (*pool_)[from].next() : (*pool_)[from].previous(); }
-
     const Pool* pool_;
     Value at_;
-    Value following_;
+    Value following_{};
   };
 
   InstRange(const Pool& pool, Value first, Value end) : pool_(pool), first_(first), end_(end) {}

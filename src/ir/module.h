@@ -35,6 +35,8 @@ struct Location {
 enum class Feature : uint8_t {
   Structured,        // control flow follows the rules for shaders
   PhysicalPointers,  // pointers of every storage class are plain numbers
+  VariableBufferPointers,
+  VariableWorkgroupPointers,
   Int8,
   Int16,
   Float16,
@@ -154,6 +156,11 @@ bool same_operands(std::span<const T> a, std::span<const T> b) {
     if (a[i] != b[i]) return false;
   }
   return true;
+}
+
+inline bool same_instruction(const Inst& a, const Inst& b) {
+  return a.op == b.op && a.type == b.type && same_operands(a.ids(), b.ids()) &&
+         same_operands(a.literals(), b.literals());
 }
 
 }  // namespace hone

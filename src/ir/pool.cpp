@@ -38,7 +38,7 @@ void Pool::resize_ids(Value value, size_t count) {
   const auto room = [](size_t words) {
     return words <= Inst::inline_capacity ? 0 : Arena::block_size(words * sizeof(Word));
   };
-  if (count > max_instruction_words - 3) throw Unsupported("a block has too many predecessors for a phi");
+  if (count > max_phi_predecessors) throw Unsupported("a block has too many predecessors for a phi");
   if (room(count) == room(inst.id_count_)) {
     inst.id_count_ = static_cast<uint16_t>(count);
     return;

@@ -103,11 +103,17 @@ class Pool {
   /// An instruction's id operands, brought up to date.
   std::span<const Value> operands(Value value) const { return operands((*this)[value]); }
   std::span<const Value> operands(const Inst& inst) const {
-    const std::span<Value> ids(inst.storage(), inst.id_count_);
-    for (Value& id : ids) {
-      if (is_replaced(id)) id = follow_replacements(id);
+    for_each_operand(inst, [](Value /*operand*/, uint32_t /*position*/) {});
+    return inst.ids();
+  }
+  /// The same in one loop, for the hot walks: with so few operands, a loop costs more than its body.
+  template <class Visit>
+  void for_each_operand(const Inst& inst, Visit visit) const {
+    Value* const ids = inst.storage();
+    for (uint32_t i = 0, count = inst.id_count_; i < count; ++i) {
+      if (is_replaced(ids[i])) ids[i] = follow_replacements(ids[i]);
+      visit(ids[i], i);
     }
-    return ids;
   }
   Value operand(Value value, size_t index) const { return resolve((*this)[value].id(index)); }
 

@@ -78,7 +78,10 @@ std::string enumerant_text(OperandKind kind, Word value) {
 std::string mask_text(OperandKind kind, Word mask) {
   if (mask == 0) return enumerant_text(kind, 0);
   std::string text;
-  for (; mask != 0; mask &= mask - 1) text += (text.empty() ? "" : "|") + enumerant_text(kind, mask & (0 - mask));
+  for (; mask != 0; mask &= mask - 1) {
+    if (!text.empty()) text += '|';
+    text += enumerant_text(kind, mask & (0 - mask));
+  }
   return text;
 }
 

@@ -6,9 +6,6 @@
 
 namespace hone {
 
-/// The most members that one instruction can list.
-inline constexpr uint32_t max_members = max_instruction_words - 3;
-
 inline Type pointee(const Module& module, Type pointer) {
   return module.op(pointer) == Op::TypePointer ? module[pointer].id(0) : Type{};
 }
@@ -34,6 +31,11 @@ inline bool is_aggregate(const Module& module, Type type) {
 
 /// The components of a vector, and the type itself for anything else.
 inline Type scalar_type(const Module& module, Type type) { return is_vector(module, type) ? module[type].id(0) : type; }
+
+inline Type without_arrays(const Module& module, Type type) {
+  while (module.op(type) == Op::TypeArray || module.op(type) == Op::TypeRuntimeArray) type = module[type].id(0);
+  return type;
+}
 
 inline bool can_phi(const Module& module, Type type) {
   return type && !module[type].flags.has_any({Flag::Opaque, Flag::StorageOnly});

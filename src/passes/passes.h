@@ -35,7 +35,7 @@ void merge_blocks(Function& function, Transformations permitted);
 
 // module/
 
-enum class GlobalKind : uint8_t { DataType, Constant, Variable, PrivateVariable, Debug, Other };
+enum class GlobalKind : uint8_t { DataType, Constant, Variable, LocalizedVariable, Debug, Other };
 
 struct Preserve {
   bool bindings = false;

@@ -37,6 +37,9 @@ class Pipeline {
     if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
     optimize_functions();
     if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
+    for (Function* function : changed_) {
+      if (function->has_body()) steps_.run("place-handles", *function, [&] { place_handles(*function); });
+    }
     remove_globals();
     // A checked build compacts every module, so that all tests exercise it.
     if (checked_build || is_mostly_holes()) steps_.run("compact-pool", module_, [&] { module_.compact(); });
@@ -87,7 +90,7 @@ class Pipeline {
       if (function.epoch() == epoch || !(promote_variables(function) || is_unsettled)) break;
     }
 
-    if (function.epoch() != epoch_at_start) steps_.run("place-handles", function, [&] { place_handles(function); });
+    if (function.epoch() != epoch_at_start) changed_.push_back(&function);
     function.sweep();
     if (role.call_sites == 0) drop_analyses(function);
   }
@@ -124,7 +127,7 @@ class Pipeline {
     if (permits(DeadCode)) removable.add(GlobalKind::DataType);
     if (permitted_.has_any({DeadCode, DeadConstants})) removable.add(GlobalKind::Constant);
     if (permitted_.has_any({DeadCode, DeadVariables})) removable.add(GlobalKind::Variable);
-    if (permitted_.has_any({DeadCode, DeadVariables, PrivateToLocal})) removable.add(GlobalKind::PrivateVariable);
+    if (permitted_.has_any({DeadCode, DeadVariables, PrivateToLocal})) removable.add(GlobalKind::LocalizedVariable);
     if (removable.empty()) return module_.sweep_globals();
     const Preserve preserve{options_.preserve_bindings, options_.preserve_interface, options_.preserve_spec_constants};
     steps_.run("unused-globals", module_, [&] { remove_unused_globals(module_, removable, preserve); });
@@ -135,6 +138,7 @@ class Pipeline {
   Transformations permitted_;
   Steps& steps_;
   Result& result_;
+  Vector<Function*> changed_{module_.arena()};
 };
 
 }  // namespace

@@ -83,6 +83,7 @@ class Vector {
     if (capacity > capacity_) grow(capacity);
   }
 
+  void truncate(size_t size) { size_ = static_cast<uint32_t>(std::min<size_t>(size, size_)); }
   void clear() { size_ = 0; }
 
   /// Calls `doomed` once for each element, in order.

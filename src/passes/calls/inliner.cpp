@@ -18,7 +18,6 @@ namespace {
 constexpr uint64_t base_budget = 500'000;
 constexpr uint64_t budget_per_instruction = 16;
 constexpr uint64_t max_budget = 2'000'000;
-constexpr uint32_t max_depth = 1020;
 
 bool has_meaning_of_its_own(const Module& module, Value parameter) {
   bool is_copy = false;
@@ -58,10 +57,13 @@ bool is_straight(const Function& function) {
   return function.blocks().size() == 1 && is_return(function.module().op(function.terminator(function.entry())));
 }
 
-/// A loop header may branch two ways into its body, but the block that would take that branch over may not.
-bool can_split(const Block* block) {
-  return !block->is_loop() || block->successors.size() == 1 || block->if_true()->is_exit() ||
-         block->if_false()->is_exit();
+bool returns_early(Function& function) {
+  size_t returns = 0;
+  for (const Block* block : function.blocks()) {
+    if (!is_return(function.module().op(function.terminator(block)))) continue;
+    if (++returns > 1 || (block != function.entry() && constructs(function)[block].depth != 0)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -69,6 +71,7 @@ bool can_split(const Block* block) {
 Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitted)
     : module_(module),
       plans_(module.arena()),
+      merges_returns_(permitted.has_any({Transformation::InlineEarlyReturns, Transformation::MergeReturn})),
       resets_variables_(permitted.has(Transformation::PromoteLocals) && permitted.has(Transformation::Simplify)),
       budget_(std::min(max_budget, base_budget + budget_per_instruction * module.live_count())),
       stranded_(module.arena()),
@@ -124,7 +127,7 @@ void Inliner::find_sites(Function& function, const Site& around) {
 bool Inliner::can_inline(const Site& site, Function& callee) {
   if (plans_[callee.number()] == Plan::Keep || !signatures_match(module_, site.call, callee)) return false;
   if (!is_straight(callee)) {
-    if (!can_split(module_.block(site.call))) return false;
+    if (!merges_returns_ && returns_early(callee)) return false;
     if (site.in_continue && !only_leaves_by_returning(callee)) return false;
   }
   return fits_limits(site, callee) && merge_returns(callee);
@@ -132,7 +135,9 @@ bool Inliner::can_inline(const Site& site, Function& callee) {
 
 bool Inliner::fits_limits(const Site& site, Function& callee) {
   const uint64_t cost = will_move(callee) ? 0 : callee.size() + callee.blocks().size();
-  if (cost > budget_ || (!is_straight(callee) && site.depth + constructs(callee).max_depth() > max_depth)) {
+  // Merging its returns can add a level.
+  const bool is_too_deep = !is_straight(callee) && site.depth + constructs(callee).max_depth() >= max_nesting_depth;
+  if (cost > budget_ || is_too_deep) {
     reached_limit_ = true;
     return false;
   }

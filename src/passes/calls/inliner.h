@@ -56,6 +56,7 @@ class Inliner {
 
   Module& module_;
   Vector<Plan> plans_;  // by function number
+  bool merges_returns_;
   bool resets_variables_;
   uint64_t budget_;  // how many more instructions may be copied
   bool reached_limit_ = false;

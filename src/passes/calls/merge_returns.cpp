@@ -20,8 +20,7 @@
 namespace hone {
 namespace {
 
-constexpr uint32_t max_returns = 16000;  // a phi has room for twice as many, and loops add their own edges
-constexpr uint32_t max_depth = 1020;
+constexpr uint32_t max_returns = max_phi_predecessors / 2;  // leaves room for the edges that loops add
 
 /// A block that returning invocations go to: the exit, or the gate after a loop.
 struct Landing {
@@ -74,7 +73,7 @@ class ReturnMerger {
   }
 
   bool can_merge() const {
-    if (returns_.size() > max_returns || constructs_.max_depth() > max_depth) return false;
+    if (returns_.size() > max_returns || constructs_.max_depth() >= max_nesting_depth) return false;
     if (has_result() && !can_phi(module_, type_)) return false;
     return std::ranges::all_of(
         returns_, [&](Block* block) { return is_well_typed(block) && !constructs_[block].in_any_continue; });

@@ -13,7 +13,7 @@ void strip_debug(Module& module) {
     }
   }
   module.forget_locations();
-  module.locations.resize(1);
+  module.locations.truncate(1);
   for (Value value{1}; value.index < module.size(); ++value.index) {
     if (module.is_freed(value) || !module[value].has(Flag::Annotated)) continue;
     module.remove_annotations_if(value,

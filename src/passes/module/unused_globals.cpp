@@ -4,6 +4,7 @@
 // merely by being declared. Debug information keeps no variable alive.
 #include "ir/decorations.h"
 #include "ir/effects.h"
+#include "ir/types.h"
 #include "ir/value_map.h"
 #include "passes/passes.h"
 
@@ -38,6 +39,7 @@ class GlobalRemover {
       if (std::ranges::any_of(module_[user].ids(), is_dying)) module_.block(user)->function->erase(user);
     }
     for (const Value buffer : counted_buffers_) {
+      module_.note_change();
       module_.remove_annotations_if(
           buffer, [&](const Inst& inst) { return is_counter_buffer_link(inst) && !live_.contains(inst.id(0)); });
     }
@@ -60,8 +62,7 @@ class GlobalRemover {
     switch (inst.op) {
       case Op::Variable:
       case Op::UntypedVariableKHR:
-        return inst.literal_as<spv::StorageClass>(0) == spv::StorageClass::Private ? GlobalKind::PrivateVariable
-                                                                                   : GlobalKind::Variable;
+        return inst.has(Flag::Localized) ? GlobalKind::LocalizedVariable : GlobalKind::Variable;
       case Op::Undef: return GlobalKind::Constant;
       case Op::String:
       case Op::Source:
@@ -112,9 +113,12 @@ class GlobalRemover {
     if (storage != spv::StorageClass::Input) return storage == spv::StorageClass::Output;
     // These make a fragment shader run for each sample, or pass a value through a geometry shader.
     const std::optional<spv::BuiltIn> which = built_in(module_, variable);
-    return which == spv::BuiltIn::SampleId || which == spv::BuiltIn::SamplePosition ||
-           has_decoration(module_, variable, spv::Decoration::Sample) ||
-           has_decoration(module_, variable, spv::Decoration::PassthroughNV);
+    const Type block = without_arrays(module_, pointee(module_, inst.type));
+    const auto has = [&](spv::Decoration decoration) {
+      return has_decoration(module_, variable, decoration) || any_member_has(module_, block, decoration);
+    };
+    return which == spv::BuiltIn::SampleId || which == spv::BuiltIn::SamplePosition || has(spv::Decoration::Sample) ||
+           has(spv::Decoration::PassthroughNV);
   }
 
   void mark(Value value) {
@@ -126,7 +130,17 @@ class GlobalRemover {
     for (const Value parameter : function.parameters()) mark_needs(parameter);
     for (const Block* block : function.blocks()) {
       mark_annotations(block->label);
-      for (const Value value : function.instructions(block)) mark_needs(value);
+      for (const Value value : function.instructions(block)) {
+        const Inst& inst = module_[value];
+        if (is_debug(inst.op) || inst.has(Flag::Decorated)) {
+          mark_needs(value);
+          continue;
+        }
+        // The same, for the common case.
+        mark(inst.type);
+        mark_location(module_.location(value));
+        module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { mark(operand); });
+      }
     }
   }
 

@@ -74,10 +74,7 @@ class DeadCodeRemover {
     if (block->successors.empty() || !module_.has(Feature::Structured)) return true;
     if (block->is_header()) return block->is_loop() && !block->merge;
     // A branch that leaves no construct is not found from the construct that it leaves.
-    const auto leaves = [&](Edge edge) {
-      return is_back_edge(block, edge.block) || edge.block->merge_of ||
-             (edge.block->continue_of && edge.block->continue_of != edge.block);
-    };
+    const auto leaves = [&](Edge edge) { return is_back_edge(block, edge.block) || edge.block->is_exit(); };
     return module_.op(function_.terminator(block)) != Op::Branch && std::ranges::none_of(block->successors, leaves);
   }
 
@@ -92,7 +89,7 @@ class DeadCodeRemover {
 
   void mark_needs(Value value, const Block* block) {
     const Inst& inst = module_[value];
-    for (const Value operand : module_.operands(inst)) mark(operand);
+    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { mark(operand); });
     if (!std::exchange(is_live_block_[block->index], true)) {
       if (block->is_loop()) mark(function_.terminator(block));
       if (const Block* const around = constructs_[block].construct) mark(function_.terminator(around));

@@ -40,7 +40,7 @@ class MemberSearch {
       case Op::CompositeInsert: return step_past_insert(inst);
       case Op::VectorShuffle: return step_through_shuffle(inst);
       case Op::CompositeExtract:
-        if (reversed_path_.size() + inst.literals().size() > max_index_count) return false;
+        if (reversed_path_.size() + inst.literals().size() > max_indices) return false;
         for (const Word index : reversed(inst.literals())) reversed_path_.push_back(index);
         return move_to(inst.id(0), 0);
       default: {
@@ -52,7 +52,7 @@ class MemberSearch {
 
   bool move_to(Value value, size_t indices_used) {
     composite_ = module_.resolve(value);
-    reversed_path_.resize(reversed_path_.size() - indices_used);
+    reversed_path_.truncate(reversed_path_.size() - indices_used);
     return true;
   }
 
@@ -93,8 +93,6 @@ class MemberSearch {
     // If the insert goes deeper, it changes only a part of the member.
     return inserted.size() <= depth && move_to(inst.id(0), inserted.size());
   }
-
-  static constexpr size_t max_index_count = 255;  // SPIR-V's limit
 
   Module& module_;
   Value composite_;

@@ -19,9 +19,10 @@ class HandlePlacer {
     for (const Block* block : function_.blocks()) {
       for (const Value value : function_.instructions(block)) {
         const Inst& inst = module_[value];
-        if (std::ranges::any_of(module_.operands(inst), [&](Value operand) { return is_foreign(operand, block); })) {
-          serve(value, block);
-        }
+        bool lacks_handle = false;
+        module_.for_each_operand(
+            inst, [&](Value operand, uint32_t /*position*/) { lacks_handle |= is_foreign(operand, block); });
+        if (lacks_handle) serve(value, block);
         if (module_[inst.type].has(Flag::Handle) && can_make_again(module_, value)) latest_.set(value, value);
       }
     }

@@ -162,7 +162,6 @@ class Simplifier {
   }
 
   void combine_chains(Value chain, const Inst& outer) {
-    constexpr size_t max_indices = 255;
     const Value base = outer.id(0);
     const Inst& inner = module_[base];
     if (!is_access_chain(inner.op) || inner.has(Flag::Decorated) ||
@@ -206,11 +205,20 @@ class Simplifier {
            (before->successors.size() == 1 || before->if_true() == loop->merge || before->if_false() == loop->merge);
   }
 
+  /// Invocations that fall through to a case by several paths reconverge there only because it is one.
+  bool joins_paths_as_a_case(const Block* header, const Block* target) const {
+    const auto falls_through = [&](Edge edge) { return edge.block != header && !is_back_edge(edge.block, target); };
+    return module_.has(Feature::Structured) && !target->is_exit() &&
+           std::ranges::count_if(target->predecessors, falls_through) > 1;
+  }
+
   void fold_branch(Block* block) {
     Block* const target = known_target(block);
     if (!target) return;
     for (const Edge edge : block->successors) {
-      if (edge.block != target && is_back_edge(block, edge.block) && !can_lose_back_edge(edge.block)) return;
+      if (edge.block == target) continue;
+      if (is_back_edge(block, edge.block) ? !can_lose_back_edge(edge.block) : joins_paths_as_a_case(block, edge.block))
+        return;
     }
     editor_.fold_branch(block, target);
   }

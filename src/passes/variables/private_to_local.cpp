@@ -68,21 +68,23 @@ class Localizer {
     return operand == 0 && (user.op == Op::Load || user.op == Op::Store || is_access_chain(user.op));
   }
 
+  void note_use(Value user, const Inst& inst, uint32_t position, uint32_t number) {
+    const Value pointer = inst.id(position);
+    const bool is_chain = position == 0 && is_access_chain(inst.op);
+    if (!keeps_address_to_itself(inst, position) || (is_chain && !pointee(module_, inst.type))) exclude(pointer);
+    if (is_chain) candidate_of_.set(user, number);
+    if (is_chain || !module_.block(pointer)) uses_.push_back({user, position, number - 1});
+  }
+
   void find_uses() {
     Vector<Value> phis(module_.arena());
     for (const Block* block : function_.blocks()) {
       for (const Value user : function_.instructions(block)) {
         const Inst& inst = module_[user];
         if (inst.op == Op::Phi) phis.push_back(user);
-        const std::span<const Value> operands = module_.operands(inst);
-        for (uint32_t i = 0; i < operands.size(); ++i) {
-          const uint32_t number = candidate_of_[operands[i]];
-          if (number == 0) continue;
-          const bool is_chain = i == 0 && is_access_chain(inst.op);
-          if (!keeps_address_to_itself(inst, i) || (is_chain && !pointee(module_, inst.type))) exclude(operands[i]);
-          if (is_chain) candidate_of_.set(user, number);
-          if (is_chain || !module_.block(operands[i])) uses_.push_back({user, i, number - 1});
-        }
+        module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
+          if (const uint32_t number = candidate_of_[operand]) note_use(user, inst, position, number);
+        });
       }
     }
     // A phi can name a chain that comes after it.
@@ -127,19 +129,25 @@ class Localizer {
     if (is_access_chain(user.op)) function_.set_type(use.user, local_type(user.type));
   }
 
-  Type local_type(Type pointer) { return local_pointer_to(module_, pointee(module_, pointer)); }
+  Type local_type(Type pointer) {
+    if (!local_types_[pointer]) local_types_.set(pointer, local_pointer_to(module_, pointee(module_, pointer)));
+    return local_types_[pointer];
+  }
 
   Value make_local(Value global) {
     const Inst& inst = module_[global];
     const Value local = add_variable(function_, pointee(module_, inst.type), inst.ids().empty() ? Value{} : inst.id(0));
     function_.set_flags(local, inst.flags & Flags{Flag::RelaxedPrecision});
     module_.copy_annotations(global, local);
+    module_.add_flags(global, {Flag::Localized});
+    module_.note_change();
     return local;
   }
 
   Function& function_;
   Module& module_;
   ValueMap<uint32_t> candidate_of_;  // one more than the index, for variables and the chains into them
+  ValueMap<Type> local_types_{module_};
   Vector<Candidate> candidates_;
   Vector<Use> uses_;  // those that have to change: of the variable itself, and by chains
 };

@@ -11,8 +11,6 @@
 namespace hone {
 namespace {
 
-constexpr uint32_t max_phi_predecessors = (max_instruction_words - 3) / 2;
-
 /// Many lists in one array.
 template <class T>
 class Lists {
@@ -92,12 +90,15 @@ class Promoter {
       const std::span<const Value> initializer = module_[local.variable].ids();
       slots_[i].is_promoted = !local.escapes && !local.is_dynamic && (through_access_chains || !local.has_chains);
       if (!initializer.empty()) slots_[i].content = Content::of(initializer[0]);
+      const Flags traits = module_[type_of(i)].flags;
+      slots_[i].needs_definition = traits.has(Flag::Opaque) && !traits.has(Flag::Handle) && initializer.empty();
     }
   }
 
   void run() {
     if (std::ranges::none_of(slots_, &Slot::is_promoted)) return;
-    if (function_.blocks().size() > 1) place_joins();
+    const bool holds_pointers = std::ranges::any_of(slots_, &Slot::needs_definition);
+    if (function_.blocks().size() > 1 || holds_pointers) place_joins();
     rename();
     fill_phis();
     for (uint32_t i = 0; i < slots_.size(); ++i) {
@@ -109,6 +110,7 @@ class Promoter {
   struct Slot {
     Content content;
     bool is_promoted = false;
+    bool needs_definition = false;  // holds a logical pointer, which OpUndef cannot stand in for
     bool crosses_blocks = false;    // some read is not preceded by a store of the whole in its block
     uint32_t last_read = 0;         // the greatest index of a block with such a read
     const Block* region = nullptr;  // dominates every access, and stores the whole first
@@ -138,8 +140,11 @@ class Promoter {
       if (!slot.is_promoted || (use.kind != LocalUse::Load && use.kind != LocalUse::Store)) continue;
       Block* const block = module_.block(use.user);
       const bool overwrites = use.kind == LocalUse::Store && use.pointer == variable(use.local);
-      if (!slot.region) slot.region = overwrites ? block : function_.entry();
-      if (slot.region != block && !tree_.dominates(slot.region, block)) slot.region = function_.entry();
+      if (!slot.region && overwrites) slot.region = block;
+      if (!slot.region || (slot.region != block && !tree_.dominates(slot.region, block))) {
+        slot.region = function_.entry();
+        slot.is_promoted = !slot.needs_definition;
+      }
       if (overwrites) slot.overwritten_in = block;
       if (slot.overwritten_in != block) {
         slot.crosses_blocks = true;
@@ -164,7 +169,7 @@ class Promoter {
     Vector<Block*> found(arena_);
     for (uint32_t local = 0; local < slots_.size(); ++local) {
       Slot& slot = slots_[local];
-      if (!slot.crosses_blocks) continue;
+      if (!slot.is_promoted || !slot.crosses_blocks) continue;
       found.clear();
       const auto add_frontier_of = [&](const Block* writer) {
         frontiers.for_each(writer->index, [&](Block* block) {

@@ -157,8 +157,7 @@ class Splitter {
 
   // Such a variable has to say whether the address may alias others.
   bool holds_device_address(Type type) const {
-    while (module_.op(type) == Op::TypeArray) type = module_[type].id(0);
-    return is_pointer_to(module_, type, spv::StorageClass::PhysicalStorageBuffer);
+    return is_pointer_to(module_, without_arrays(module_, type), spv::StorageClass::PhysicalStorageBuffer);
   }
 
   void shorten(Value chain, Value member) {

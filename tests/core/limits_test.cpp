@@ -1,0 +1,78 @@
+// Input at and past the limits: it is refused clearly, or optimized as far as is safe.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/loaded.h"
+#include "hone/hone.h"
+#include "samples/samples.h"
+
+namespace hone {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string number(int n) { return std::to_string(n); }
+
+/// A function with `innermost` under so many ifs.
+std::string nest(const std::string& name, int depth, const std::string& innermost) {
+  std::string text = "func %" + name + "(%c: bool, %p: ptr<Function, u32>)\n";
+  for (int i = 0; i < depth; ++i) {
+    text += "in" + number(i) + ": BranchConditional %c in" + number(i + 1) + " out" + number(i) + ", merge out" +
+            number(i) + "\n";
+  }
+  text += "in" + number(depth) + ": " + innermost + "\n";
+  for (int i = depth - 1; i >= 0; --i) text += "Branch out" + number(i) + "\nout" + number(i) + ": ";
+  return text + "Return\n";
+}
+
+TEST(Limits, NestingIsAcceptedUpToTheLimitOfSpirv) {
+  EXPECT_TRUE(Context().optimize(words_of(nest("f", 1023, "Store %p 1u"))).ok());
+  EXPECT_THAT(Context().optimize(words_of(nest("f", 1024, "Store %p 1u"))).error,
+              HasSubstr("nested more than 1023 deep"));
+}
+
+TEST(Limits, InliningStopsBeforeNestingWouldPassIt) {
+  const Result result =
+      Context().optimize(words_of(nest("g", 600, "Store %p 1u") + nest("f", 600, "%1 = FunctionCall void %g %c %p")));
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("not inlined")));
+  EXPECT_EQ(Loaded(result.words).module.functions().size(), 2U);
+}
+
+TEST(Limits, ATreeOfCallsStopsGrowingWithAWarning) {
+  std::string text = "func %f0(%1: u32) -> u32\nentry: %2 = BitReverse u32 %1\nReturnValue %2\n";
+  for (int i = 1; i <= 40; ++i) {
+    const std::string call = " = FunctionCall u32 %f" + number(i - 1);
+    text += "func %f" + number(i) + "(%1: u32) -> u32\nentry: %2" + call + " %1\n%3" + call + " %2\nReturnValue %3\n";
+  }
+  const Result result = Context().optimize(
+      words_of(text), {.preset = Preset::None, .transformations = {"inline-entry-points-exhaustive"}});
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("not inlined")));
+  EXPECT_LT(result.words.size(), 3'000'000U);
+}
+
+TEST(Limits, AHugeArrayCostsOnlyWhatIsUsedOfIt) {
+  Loaded out(Context()
+                 .optimize(words_of(R"(
+    %Huge = TypeArray u32 2000000000u
+    func %f(%a: u32) -> u32
+    entry:  %v = Variable ptr<Function, %Huge> %Huge(null)
+            %p = AccessChain ptr<Function, u32> %v 1999999999u
+            Store %p %a
+            %r = Load u32 %p
+            ReturnValue %r
+  )"))
+                 .words);
+  EXPECT_EQ(out.function().size(), 1U);
+}
+
+TEST(Limits, AnIdBoundPastTheLimitIsRefusedUnlessTheCallerRaisesIt) {
+  std::vector<Word> words = samples::fragment_shader();
+  words[3] = 0x3FFFFFFF;
+  EXPECT_THAT(Context().optimize(words).error, HasSubstr("above the limit"));
+  EXPECT_TRUE(Context().optimize(words, {.max_id_bound = 0x3FFFFFFF}).ok());
+}
+
+}  // namespace
+}  // namespace hone

@@ -1,0 +1,111 @@
+// The structural check: what it refuses, in which words, and what it lets through.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "core/loaded.h"
+#include "hone/hone.h"
+#include "samples/samples.h"
+
+namespace hone {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Result optimize(const std::vector<Word>& words) { return Context().optimize(words); }
+
+Result with_body(const std::string& body, const std::string& declarations = "", const std::string& annotations = "") {
+  const std::string common = "%bool = OpTypeBool\n%yes = OpSpecConstantTrue %bool\n%one = OpConstant %uint 1\n";
+  return optimize(samples::fragment_shader(annotations, common + declarations, body));
+}
+
+TEST(Reader, NamesThePlaceTheInstructionAndTheId) {
+  EXPECT_THAT(with_body("%x = OpNot %uint %missing").error,
+              ContainsRegex("^word [0-9]+ \\(OpNot\\): id %[0-9]+ is not defined$"));
+}
+
+TEST(Reader, RefusesAUseBeforeTheDefinition) {
+  EXPECT_THAT(with_body("%x = OpNot %uint %y\n%y = OpNot %uint %one").error, HasSubstr("used before it is defined"));
+  EXPECT_THAT(with_body("%x = OpNot %uint %x").error, HasSubstr("used before it is defined"));
+}
+
+TEST(Reader, RefusesAUseThatIsNotDominated) {
+  const Result result = with_body(R"(
+    OpSelectionMerge %join None
+    OpBranchConditional %yes %then %join
+    %then = OpLabel
+    %x = OpNot %uint %one
+    OpBranch %join
+    %join = OpLabel
+    %y = OpNot %uint %x)");
+  EXPECT_THAT(result.error, HasSubstr("does not dominate"));
+}
+
+TEST(Reader, RefusesIdsOfTheWrongKind) {
+  EXPECT_THAT(with_body("%x = OpNot %one %one").error, HasSubstr("is not a type"));
+  EXPECT_THAT(with_body("%x = OpFunctionCall %void %one").error, HasSubstr("is not a function"));
+  EXPECT_THAT(with_body("OpBranch %one\n%next = OpLabel").error, HasSubstr("is not a label"));
+  EXPECT_THAT(with_body("OpBranch %next\n%next = OpLabel\n%x = OpNot %uint %next").error, HasSubstr("is a label"));
+}
+
+TEST(Reader, RefusesBrokenBlocks) {
+  EXPECT_THAT(with_body("%next = OpLabel").error, HasSubstr("has no terminator"));
+  EXPECT_THAT(with_body("OpKill").error, HasSubstr("in no block"));
+  EXPECT_THAT(with_body("OpBranch %nowhere\n%next = OpLabel").error, HasSubstr("is not defined"));
+  EXPECT_THAT(with_body("%late = OpConstant %uint 2").error, HasSubstr("cannot stand in a block"));
+}
+
+TEST(Reader, RefusesAPhiThatDoesNotMatchItsPredecessors) {
+  EXPECT_THAT(with_body("OpBranch %next\n%next = OpLabel\n%x = OpPhi %uint %one %next").error,
+              HasSubstr("is not a predecessor"));
+}
+
+TEST(Reader, RefusesATypeThatContainsItself) {
+  EXPECT_THAT(with_body("", "%loop = OpTypeStruct %loop").error, HasSubstr("is not defined"));
+}
+
+TEST(Reader, RefusesADecorationOfNothing) {
+  EXPECT_THAT(with_body("", "", "OpDecorate %nothing RelaxedPrecision").error,
+              ContainsRegex("OpDecorate.*is not defined"));
+}
+
+TEST(Reader, LeavesUnstructuredControlFlowAsItIs) {
+  const Result result =
+      with_body("OpBranch %again\n%again = OpLabel\nOpBranchConditional %yes %again %on\n%on = OpLabel");
+  EXPECT_TRUE(result.ok());
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("control flow is not structured")));
+}
+
+TEST(Reader, LeavesAModuleWithANewerEnumerantAsItIs) {
+  std::vector<Word> words = samples::fragment_shader();
+  words.insert(words.begin() + header_words, {2U << 16 | info(Op::Capability).code, 999999});
+  const Result result = optimize(words);
+  EXPECT_EQ(result.words, words);
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("Capability 999999")));
+}
+
+TEST(Reader, KeepsADecorationOnceThatGroupsGiveTwice) {
+  const Result result = with_body("", "", R"(
+    OpDecorate %group Component 0
+    %group = OpDecorationGroup
+    OpGroupDecorate %group %out
+    OpGroupDecorate %group %out)");
+  const std::string text = samples::disassemble(result.words);
+  ASSERT_THAT(text, HasSubstr("Component"));
+  EXPECT_EQ(text.find("Component"), text.rfind("Component"));
+}
+
+TEST(Reader, KeepsIdsFarBeyondTheSizeOfTheModule) {
+  std::vector<Word> words = samples::fragment_shader();
+  constexpr Word far = 4'000'000;
+  words[3] = far + 1;
+  const auto label = std::ranges::find(words, 2U << 16 | info(Op::Label).code);
+  label[1] = far;
+  const Result result = optimize(words);
+  EXPECT_THAT(result.words, testing::Contains(far));
+  EXPECT_TRUE(samples::is_valid_for_vulkan(result.words));
+}
+
+}  // namespace
+}  // namespace hone
