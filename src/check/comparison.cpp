@@ -88,6 +88,19 @@ bool Comparison::is_excused(const Mismatch& mismatch, Outcome& control, double r
   return true;
 }
 
+void Comparison::excuse_slight_errors(Outcome& control, double reach) {
+  std::erase_if(mismatches_, [&](const Mismatch& mismatch) {
+    const Observation& expected = mismatch.expected;
+    if (!is_float(expected.scalar) || control.is_lost(expected.place.lane)) return false;
+    const std::optional<Cell> shaken = control.find(expected.place, expected.scalar);
+    if (!shaken || !shaken->defined()) return false;
+    const double value = decode_float(expected.cell.bits, expected.scalar);
+    const double slight = std::ldexp(std::max(std::abs(value), 16.0), -mantissa_bits(expected.scalar) / 2);
+    return std::abs(decode_float(shaken->bits, expected.scalar) - value) <= slight &&
+           is_excused(mismatch, control, reach);
+  });
+}
+
 void Comparison::excuse(Outcome& control, double reach) {
   std::erase_if(faults_, [&](const Loss& loss) { return control.is_lost(loss.lane); });
   std::erase_if(mismatches_, [&](const Mismatch& mismatch) { return is_excused(mismatch, control, reach); });

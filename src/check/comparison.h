@@ -23,6 +23,8 @@ class Comparison {
   [[nodiscard]] bool differs() const { return !faults_.empty() || !mismatches_.empty(); }
   /// Drops what is no further from the original than `reach` times as far as the control is.
   void excuse(Outcome& control, double reach);
+  /// The same, for a control that may have gone astray: it only excuses floats, and only if it has barely moved them.
+  void excuse_slight_errors(Outcome& control, double reach);
 
   /// The undefined behaviour that only the optimized module has.
   [[nodiscard]] const std::vector<Loss>& faults() const { return faults_; }

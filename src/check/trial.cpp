@@ -13,15 +13,25 @@ constexpr uint64_t max_controls = 48;
 // A long run gets fewer, as all of them are made before a difference is reported.
 constexpr uint64_t min_controls = 12;
 constexpr uint64_t control_steps = 200'000'000;
-// What a float may be off by is about this many units in the last place of each operation that led to it.
-constexpr double tolerated_units = 8;
+
 // Every so many seeds one invocation runs alone, so that what its atomics return is compared.
 constexpr uint64_t solo_period = 5;
 
-/// Later controls shake harder, and are given less reach in return. Some push every result the same way.
-Noise control_noise(uint64_t seed, unsigned number) {
-  const int bias = number % 8 == 3 ? 1 : number % 8 == 4 ? -1 : 0;
-  return {.seed = hash(seed, number), .units = number < min_controls / 2 ? 2.0 : tolerated_units, .bias = bias};
+struct Control {
+  Noise noise;
+  double reach;  // how many times further off than this control a float may be
+};
+
+/// Gentle controls come first. Later every other one shakes harder, to carry values over thresholds. Some push every
+/// result the same way, as the errors of a long sum can.
+Control choose_control(uint64_t seed, unsigned number) {
+  const bool is_hard = number >= min_controls / 2 && number % 2 == 1;
+  const int bias = number % 7 == 3 ? 1 : number % 7 == 4 ? -1 : 0;
+  return {{.seed = hash(seed, number),
+           .units = is_hard ? 8.0 : 2.0,
+           .bias = bias,
+           .shakes_round_sums = is_hard && number % 4 == 3},
+          is_hard ? 2.0 : 4.0};
 }
 
 /// Unrolling, speculation and lost reconvergence all change the count, but not by this much.
@@ -103,10 +113,15 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings set
   settings.is_original = true;
   const uint64_t controls = std::clamp(control_steps / (expected.steps + 1), min_controls, max_controls);
   for (unsigned number = 0; number < controls && comparison.differs(); ++number) {
-    settings.noise = control_noise(seed, number);
+    const auto [noise, reach] = choose_control(seed, number);
+    settings.noise = noise;
     Outcome control = original_.run(inputs, settings);
     trial.steps += control.steps;
-    comparison.excuse(control, tolerated_units / settings.noise.units);
+    if (noise.shakes_round_sums) {
+      comparison.excuse_slight_errors(control, reach);
+      continue;
+    }
+    comparison.excuse(control, reach);
     if (control.is_void) {
       trial.detail = "rounding decides whether " + describe_loss(control.losses[0], original());
       return true;

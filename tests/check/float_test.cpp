@@ -64,6 +64,14 @@ TEST(FastMath, AllowsWhatCancellationMagnifies) {
   EXPECT_TRUE(agree(compute("float x = f[i], y = f[i + 4]; out_f[i] = {{x * y - x * y|fma(x, y, -(x * y))}};")));
 }
 
+TEST(FastMath, AllowsAnExactCancellationToBeSplit) {
+  EXPECT_TRUE(agree(compute("float big = 20 + (u[i] & 1); out_f[i] = {{(big - 20) + f[i]|big + (f[i] - 20)}};")));
+}
+
+TEST(FastMath, DoesNotBlurAFloatCounter) {
+  EXPECT_TRUE(differ(compute("float s = 0; for (float k = 0; k {{<|<=}} 4; ++k) s += f[i]; out_f[i] = s;")));
+}
+
 TEST(FastMath, AllowsALongSumToBecomeAProduct) {
   EXPECT_TRUE(
       agree(compute("float s = 0; {{for (int k = 0; k < 300; ++k) s += f[i];|s = 300 * f[i];}} out_f[i] = s;")));

@@ -29,6 +29,8 @@ struct Noise {
   uint64_t seed = 0;
   double units = 0;  ///< The most by which a result moves, in its last place. 0 in a plain run.
   int bias = 0;      ///< If not 0, every result moves this way.
+  /// Whether even sums such as 3 + 0.5 move. That upsets loop counters, so such a control is not to be trusted far.
+  bool shakes_round_sums = false;
 };
 
 class FloatUnit;
