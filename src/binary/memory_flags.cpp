@@ -29,8 +29,19 @@ bool can_change_by_itself(const Module& module, spv::BuiltIn built_in) {
   }
 }
 
+/// NonWritable speaks only of this declaration. It takes Restrict to rule out that another writes the same memory.
+bool is_sealed_buffer(const Module& module, Value variable, Type block) {
+  const auto holds_throughout = [&](spv::Decoration decoration) {
+    return has_decoration(module, variable, decoration) || all_members_have(module, block, decoration);
+  };
+  return holds_throughout(spv::Decoration::NonWritable) && holds_throughout(spv::Decoration::Restrict) &&
+         !has_decoration(module, variable, spv::Decoration::Coherent) &&
+         !any_member_has(module, block, spv::Decoration::Coherent);
+}
+
 bool is_read_only(const Module& module, Value variable) {
   using enum spv::StorageClass;
+  const Type block = without_arrays(module, pointee(module, module.type(variable)));
   switch (module[variable].literal_as<spv::StorageClass>(0)) {
     case UniformConstant:
     case PushConstant:
@@ -41,8 +52,8 @@ bool is_read_only(const Module& module, Value variable) {
     }
     // With BufferBlock in place of Block, this is a storage buffer.
     case Uniform:
-      return has_decoration(module, without_arrays(module, pointee(module, module.type(variable))),
-                            spv::Decoration::Block);
+      return has_decoration(module, block, spv::Decoration::Block) || is_sealed_buffer(module, variable, block);
+    case StorageBuffer: return is_sealed_buffer(module, variable, block);
     default: return false;
   }
 }

@@ -32,6 +32,17 @@ bool any_member_has(const Module& module, Type type, spv::Decoration decoration)
   return found;
 }
 
+bool all_members_have(const Module& module, Type type, spv::Decoration decoration) {
+  if (module.op(type) != Op::TypeStruct) return false;
+  Vector<bool> has(module.arena(), module[type].ids().size());
+  module.for_each_annotation(type, [&](Value annotation) {
+    const Inst& inst = module[annotation];
+    const bool matches = inst.op == Op::MemberDecorate && inst.literal_as<spv::Decoration>(1) == decoration;
+    if (matches && inst.literal(0) < has.size()) has[inst.literal(0)] = true;
+  });
+  return std::ranges::count(has, false) == 0;
+}
+
 std::optional<spv::BuiltIn> built_in(const Module& module, Value object) {
   if (!module[object].has(Flag::Decorated)) return std::nullopt;
   const Inst* const found = find_decoration(module, object, spv::Decoration::BuiltIn);

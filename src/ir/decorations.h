@@ -15,6 +15,7 @@ inline bool has_decoration(const Module& module, Value object, spv::Decoration d
 }
 
 bool any_member_has(const Module& module, Type type, spv::Decoration decoration);
+bool all_members_have(const Module& module, Type type, spv::Decoration decoration);
 std::optional<spv::BuiltIn> built_in(const Module& module, Value object);
 
 /// Whether code outside the module can name the object.

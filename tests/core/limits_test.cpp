@@ -2,8 +2,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "analysis/cache.h"
 #include "core/loaded.h"
 #include "hone/hone.h"
+#include "passes/passes.h"
 #include "samples/samples.h"
 
 namespace hone {
@@ -37,6 +39,18 @@ TEST(Limits, InliningStopsBeforeNestingWouldPassIt) {
       Context().optimize(words_of(nest("g", 600, "Store %p 1u") + nest("f", 600, "%1 = FunctionCall void %g %c %p")));
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("not inlined")));
   EXPECT_EQ(Loaded(result.words).module.functions().size(), 2U);
+}
+
+TEST(Limits, ALongRowOfGuardsSharesOneSwitchAndDoesNotNest) {
+  std::string text = "func %f(%c: bool) -> u32\n";
+  for (int i = 0; i < 2000; ++i) {
+    const std::string next = "guard" + number(i + 1);
+    text += "guard" + number(i) + ": BranchConditional %c leave" + number(i) + " " + next + ", merge " + next + "\n";
+    text += "leave" + number(i) + ": ReturnValue 1u\n";
+  }
+  const Loaded in(text + "guard2000: ReturnValue 0u\n");
+  ASSERT_TRUE(merge_returns(in.function()));
+  EXPECT_EQ(constructs(in.function()).max_depth(), 2U);
 }
 
 TEST(Limits, ATreeOfCallsStopsGrowingWithAWarning) {

@@ -130,12 +130,11 @@ bool Inliner::can_inline(const Site& site, Function& callee) {
     if (!merges_returns_ && returns_early(callee)) return false;
     if (site.in_continue && !only_leaves_by_returning(callee)) return false;
   }
-  return fits_limits(site, callee) && merge_returns(callee);
+  return merge_returns(callee) && fits_limits(site, callee);
 }
 
 bool Inliner::fits_limits(const Site& site, Function& callee) {
   const uint64_t cost = will_move(callee) ? 0 : callee.size() + callee.blocks().size();
-  // Merging its returns can add a level.
   const bool is_too_deep = !is_straight(callee) && site.depth + constructs(callee).max_depth() >= max_nesting_depth;
   if (cost > budget_ || is_too_deep) {
     reached_limit_ = true;

@@ -6,7 +6,7 @@
 //   in tail position    if (c) return a; rest; return b;   =>   if (c) {} else { rest; }  phi(a, b)
 //   under ifs           the body goes in a switch without cases, and each return is a break
 //   under a switch      the body goes in a loop of one trip, which a nested switch can leave too
-//   inside loops        a return breaks out with a flag, which a gate after each loop tests
+//   inside loops        a return is a break; unless a return follows the loop, a gate there tests a flag
 //
 // The flag is a phi of constants, never a variable. In every form all invocations meet again at the exit.
 #include "analysis/cache.h"
@@ -21,8 +21,9 @@ namespace hone {
 namespace {
 
 constexpr uint32_t max_returns = max_phi_predecessors / 2;  // leaves room for the edges that loops add
+constexpr uint32_t max_tail_ifs = 16;                       // each nests in the one before, which a switch avoids
 
-/// A block that returning invocations go to: the exit, or the gate after a loop.
+/// A block that returning invocations go to: the exit, the merge of an if, or the gate after a loop.
 struct Landing {
   Block* block = nullptr;
   Value result{};
@@ -45,20 +46,10 @@ class ReturnMerger {
   bool run() {
     if (returns_.size() == 1 && constructs_[returns_[0]].depth == 0) return is_well_typed(returns_[0]);
     if (!can_merge() || !prepare_loops()) return false;
-    Block* const tail_if = find_tail_if();
-    const bool needs_loop = leaves_a_switch();
-
-    exit_ = add_exit();
-    add_gates();
-    for (Block* block : returns_) {
-      const Value result = has_result() ? module_.operand(function_.terminator(block), 0) : Value{};
-      const Landing& landing = landing_for(block);
-      arrive(landing, editor_.jump(block, landing.block), result);
-    }
-    if (tail_if) {
-      editor_.set_merge(tail_if, exit_.block);
-    } else if (module_.has(Feature::Structured)) {
-      wrap_body(needs_loop);
+    if (const Vector<Block*> ifs = find_tail_ifs(); !ifs.empty()) {
+      nest_in_tail_position(ifs);
+    } else {
+      break_out_of_scope();
     }
     editor_.finish();
     return true;
@@ -89,18 +80,58 @@ class ReturnMerger {
     return loops_.empty() || route_values_through_merges(function_, constructs_, has_return_);
   }
 
-  /// The outermost if whose merge can simply move to the exit. Beyond two returns, a switch is no larger.
-  Block* find_tail_if() const {
-    const Nesting& first = constructs_[returns_.front()];
-    const Nesting& last = constructs_[returns_.back()];
-    if (returns_.size() > 2 || first.depth != 1 || first.loop || first.switch_header) return nullptr;
-    if (last.depth != 0 && last.construct != first.construct) return nullptr;
-    const Block* const merge = first.construct->merge;
-    if (!merge) return first.construct;
-    const Block* const way_on = merge->predecessor(0);
-    const bool continues_one_arm =
-        merge->predecessors.size() == 1 && (way_on == first.construct || way_on->successors.size() == 1);
-    return continues_one_arm ? first.construct : nullptr;
+  /// The ifs around the returns, if the merge of each can move to the end of the function. Otherwise none.
+  Vector<Block*> find_tail_ifs() const {
+    Vector<Block*> ifs(function_.arena());
+    for (const Block* block : returns_) {
+      const Nesting& nesting = constructs_[block];
+      if (nesting.loop || nesting.switch_header) return Vector<Block*>(function_.arena());
+      for (Block* header = nesting.construct; header && std::ranges::count(ifs, header) == 0;
+           header = constructs_[header].construct) {
+        ifs.push_back(header);
+        const bool nests_too_deep = ifs.size() > std::min(max_tail_ifs, max_nesting_depth - constructs_.max_depth());
+        if (nests_too_deep || !goes_on_from_one_arm(header)) return Vector<Block*>(function_.arena());
+      }
+    }
+    std::ranges::sort(ifs, {}, &Block::index);
+    return ifs;
+  }
+
+  /// What follows such an if can be seen as the rest of that arm.
+  static bool goes_on_from_one_arm(const Block* header) {
+    if (!header->merge) return true;
+    const Block* const way_on = header->merge->predecessor(0);
+    return header->merge->predecessors.size() == 1 && (way_on == header || way_on->successors.size() == 1);
+  }
+
+  // Each if comes to hold all that it dominates. Its new merge gathers the returns there, and passes them outward.
+  void nest_in_tail_position(const Vector<Block*>& ifs) {
+    const Dominance& tree = dominance(function_);
+    Vector<Landing> merges(function_.arena());
+    const auto landing_around = [&](const Block* block) {
+      uint32_t at = merges.size() - 1;
+      while (at != 0 && !tree.dominates(ifs[at], block)) --at;
+      return merges[at];
+    };
+    for (Block* header : ifs) {
+      const Landing merge = add_landing();
+      if (!merges.empty()) go_to(landing_around(header), merge.block, merge.result);
+      editor_.set_merge(header, merge.block);
+      merges.push_back(merge);
+    }
+    for (Block* block : returns_) go_to(landing_around(block), block, returned_by(block));
+  }
+
+  void break_out_of_scope() {
+    const bool needs_loop = leaves_a_switch();
+    exit_ = add_landing();
+    add_gates();
+    for (Block* block : returns_) go_to(landing_for(block), block, returned_by(block));
+    if (module_.has(Feature::Structured)) wrap_body(needs_loop);
+  }
+
+  Value returned_by(const Block* block) const {
+    return has_result() ? module_.operand(function_.terminator(block), 0) : Value{};
   }
 
   bool leaves_a_switch() const {
@@ -117,7 +148,8 @@ class ReturnMerger {
     return phi;
   }
 
-  Landing add_exit() {
+  /// A new block that returns what arrives, until it is sent further.
+  Landing add_landing() {
     Block* const block = editor_.add_block();
     const Value result = add_result_phi(block);
     const Value leave = result ? module_.create(Op::ReturnValue, {}, {result}) : module_.create(Op::Return, {});
@@ -126,28 +158,58 @@ class ReturnMerger {
     return {block, result};
   }
 
+  bool only_returns(const Block* block) const {
+    Value first = function_.body(block);
+    while (is_debug(module_.op(first))) first = module_[first].next();
+    return is_return(module_.op(first));
+  }
+
+  // Where the loop is followed by a return at once, no flag is needed: an early return is a break with its own result.
+  Landing reuse_return(Block* merge) {
+    const Value returned = returned_by(merge);
+    const Value result = add_result_phi(merge);
+    if (!result) return {merge};
+    const bool differs_by_edge = module_.op(returned) == Op::Phi && module_.block(returned) == merge;
+    for (uint32_t i = 0; i < merge->predecessors.size(); ++i) {
+      function_.set_operand(result, i, differs_by_edge ? module_[returned].id(i) : returned);
+    }
+    function_.set_operand(function_.terminator(merge), 0, result);
+    return {merge, result};
+  }
+
   void add_gates() {
     if (loops_.empty()) return;
     gates_.resize(has_return_.size());
+    Vector<const Block*> with_new_gate(function_.arena());
     for (Block* loop : loops_) {
       Landing& gate = gates_[loop->index];
+      if (loop->merge && only_returns(loop->merge)) {
+        gate = reuse_return(loop->merge);
+        continue;
+      }
+      with_new_gate.push_back(loop);
       if (loop->merge) {
         gate.block = editor_.split_merge(loop->merge);
         gate.is_returning = add_phi(function_, gate.block, bool_type(module_), truth(false));
+        gate.result = add_result_phi(gate.block);
       } else {
-        gate.block = editor_.add_block();
-        function_.append(gate.block, module_.create(Op::Unreachable, {}));
+        gate = add_landing();
         editor_.set_merge(loop, gate.block);
       }
-      gate.result = add_result_phi(gate.block);
     }
-    for (const Block* loop : loops_) {
+    for (const Block* loop : with_new_gate) {
       const Landing& gate = gates_[loop->index];
       const Landing& next = landing_for(loop);
-      const uint32_t position = gate.is_returning ? editor_.add_exit(gate.block, gate.is_returning, next.block)
-                                                  : editor_.jump(gate.block, next.block);
-      arrive(next, position, gate.result);
+      if (gate.is_returning) {
+        arrive(next, editor_.add_exit(gate.block, gate.is_returning, next.block), gate.result);
+      } else {
+        go_to(next, gate.block, gate.result);
+      }
     }
+  }
+
+  void go_to(const Landing& landing, Block* from, Value result) {
+    arrive(landing, editor_.jump(from, landing.block), result);
   }
 
   const Landing& landing_for(const Block* block) const {

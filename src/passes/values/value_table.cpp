@@ -20,6 +20,10 @@ bool is_commutative(Op op) {
     case Op::LogicalOr:
     case Op::LogicalEqual:
     case Op::LogicalNotEqual:
+    case Op::GlslSMin:
+    case Op::GlslSMax:
+    case Op::GlslUMin:
+    case Op::GlslUMax:
     case Op::IEqual:
     case Op::INotEqual:
     case Op::FOrdEqual:
@@ -42,8 +46,10 @@ ValueTable::ValueTable(Function& function, const Dominance& dominance, const Con
 bool ValueTable::can_number(const Inst& inst) const {
   const Effect kind = effect(inst.op);
   if (kind == Effect::Pure || kind == Effect::Derivative || inst.op == Op::Phi) return true;
-  return inst.op == Op::Load && !inst.has(Flag::Volatile) &&
-         module_[root_pointer(module_, inst.id(0))].has(Flag::ReadOnly);
+  if (inst.op != Op::Load || inst.has(Flag::Volatile)) return false;
+  // Such a load expects memory to be written from outside this shader.
+  if (!inst.literals().empty() && has_bit(inst.literal(0), spv::MemoryAccess::NonPrivatePointer)) return false;
+  return module_[root_pointer(module_, inst.id(0))].has(Flag::ReadOnly);
 }
 
 bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
