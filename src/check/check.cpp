@@ -53,12 +53,15 @@ class Checker {
     unsigned last_progress = 0;
     std::string obstacle = "no run was allowed";
     uint64_t longest = 0;
+    uint64_t seed = options_.seed;
     for (unsigned run = 0; run < options_.max_runs; ++run) {
       const uint64_t spent = steps_ - start;
       if (run > 0 && (compared == 0 ? spent / overdraft >= budget && run >= overdraft : spent >= budget)) break;
       if (compared >= options_.min_runs && run >= last_progress + options_.min_runs) break;
 
-      const Trial trial = bench_.run(entry, counterpart, options_.seed + run, step_limit(budget, longest));
+      // Inputs that work are hard enough to find at the defaults, so most of the search for a first one stays there.
+      if (compared == 0 && run % 8 != 0) seed = bench_.plan().next_plain_seed(seed);
+      const Trial trial = bench_.run(entry, counterpart, seed++, step_limit(budget, longest));
       steps_ += trial.steps;
       if (trial.verdict == Verdict::Differs) return differ(entry, trial.detail);
       if (note_coverage(trial) && run > 0) last_progress = run;

@@ -13,6 +13,14 @@ namespace {
 // Each setting means translating the module again, so consecutive seeds share one.
 constexpr uint64_t seeds_per_setting = 3;
 
+enum class Variation : uint8_t { None, AboutOne, AboutHalf };
+
+Variation variation_for(uint64_t seed) {
+  constexpr std::array cycle = {Variation::None, Variation::AboutOne, Variation::AboutHalf, Variation::None,
+                                Variation::AboutOne};
+  return cycle[seed / seeds_per_setting % cycle.size()];
+}
+
 Scalar scalar_of(const Statement& type) {
   if (type.op == Op::TypeInt) return integer_scalar(type[0]);
   return type.op == Op::TypeFloat ? float_scalar(type) : Scalar::Bool;
@@ -80,12 +88,11 @@ Specialization SpecializationPlan::for_seed(uint64_t seed) const {
   Specialization values = fixed_;
   if (!varies_) return values;
   const uint64_t setting = seed / seeds_per_setting;
-  // In turn: the defaults, about one change, about half of them changed, and about one change.
-  const std::array<uint64_t, 4> odds = {0, constants_.size(), 2, constants_.size()};
-  const uint64_t one_in = std::min<uint64_t>(odds[setting % odds.size()], constants_.size());
+  const Variation variation = variation_for(seed);
+  const uint64_t one_in = variation == Variation::AboutOne ? constants_.size() : 2;
   for (const auto& [spec_id, constant] : constants_) {
     const uint64_t draw = hash(setting, spec_id);
-    if (one_in != 0 && draw % one_in == 0) {
+    if (variation != Variation::None && draw % one_in == 0) {
       values.try_emplace(spec_id, varied(constant.default_bits, constant.scalar, hash(draw, 0)));
     } else if (constant.defaults_disagree) {
       // Such constants are meant to be set. glslang gives a workgroup size the default 1, whatever its twin has.
@@ -93,6 +100,11 @@ Specialization SpecializationPlan::for_seed(uint64_t seed) const {
     }
   }
   return values;
+}
+
+uint64_t SpecializationPlan::next_plain_seed(uint64_t seed) const {
+  while (varies_ && !constants_.empty() && variation_for(seed) != Variation::None) ++seed;
+  return seed;
 }
 
 std::string SpecializationPlan::describe(const Specialization& values) const {

@@ -16,6 +16,8 @@ class SpecializationPlan {
   SpecializationPlan(const Module& original, const Options& options);
 
   [[nodiscard]] Specialization for_seed(uint64_t seed) const;
+  /// The first seed from this one on that varies no constant.
+  [[nodiscard]] uint64_t next_plain_seed(uint64_t seed) const;
   /// As in "1=true, 4=16", or empty.
   [[nodiscard]] std::string describe(const Specialization& values) const;
 

@@ -15,7 +15,7 @@ constexpr uint64_t min_controls = 12;
 constexpr uint64_t control_steps = 200'000'000;
 
 // Every so many seeds one invocation runs alone, so that what its atomics return is compared.
-constexpr uint64_t solo_period = 5;
+constexpr uint64_t solo_period = 7;
 
 struct Control {
   Noise noise;

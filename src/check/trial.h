@@ -30,6 +30,8 @@ class Bench {
   [[nodiscard]] const Module& original() const { return original_.module(); }
   [[nodiscard]] const Module& optimized() const { return optimized_.module(); }
 
+  [[nodiscard]] const SpecializationPlan& plan() const { return plan_; }
+
   Trial run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit);
 
  private:
