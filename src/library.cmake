@@ -42,6 +42,7 @@ add_library(hone_library STATIC
   passes/values/fold_vectors.cpp
   passes/values/integer_arithmetic.cpp
   passes/values/place_handles.cpp
+  passes/values/repair_indices.cpp
   passes/values/simplify.cpp
   passes/values/value_table.cpp
   passes/variables/convert_access_chains.cpp

@@ -39,10 +39,17 @@ class Scan {
       local_of_.set(user, index + 1);
       local.has_chains = true;
       const Type reached = type_after_constant_indices(module_, target(pointer), inst.ids().subspan(1));
-      local.is_dynamic |= !reached || reached != pointee(module_, inst.type);
+      local.is_dynamic = local.is_dynamic || !reached || reached != pointee(module_, inst.type) || is_too_deep(user);
     }
     local.escapes |= kind == LocalUse::Escape;
     local.is_written_in_part |= kind == LocalUse::Store && pointer != local.variable;
+  }
+
+  /// Chains on chains can go deeper than one extract or insert may.
+  bool is_too_deep(Value chain) const {
+    size_t indices = 0;
+    for (; is_access_chain(module_.op(chain)); chain = module_[chain].id(0)) indices += module_[chain].ids().size() - 1;
+    return indices > max_indices;
   }
 
   LocalUse::Kind classify(const Inst& inst, size_t operand) const {

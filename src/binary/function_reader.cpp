@@ -146,8 +146,8 @@ class FunctionReader {
       case Op::Label:
       case Op::FunctionEnd: decoder_.fail("the block before has no terminator");
       case Op::DebugDeclare:
-      case Op::DebugValue:
-      case Op::DebugFunctionDefinition: append(decode_debug_instruction()); return true;
+      case Op::DebugValue: append(decode_debug_instruction()); return true;
+      case Op::DebugFunctionDefinition: read_function_definition(); return true;
       case Op::Load:
       case Op::Store:
       case Op::ImageRead:
@@ -201,6 +201,13 @@ class FunctionReader {
     append(call);
   }
 
+  // It has to stay in the entry block, so it goes ahead of anything at which that may be split.
+  void read_function_definition() {
+    const Value definition = decode_debug_instruction();
+    function_.insert(module_[last_variable_].next(), definition);
+    locations_.apply(definition);
+  }
+
   Value decode_debug_instruction() {
     const Value value = decoder_.decode();
     const Inst& inst = module_[value];
@@ -217,16 +224,24 @@ class FunctionReader {
     const std::span<const Word> operands = decoder_.operands();
     const bool is_loop = decoder_.op() == Op::LoopMerge;
     Block* const merge = target(operands[0]);
-    Block* const continue_target = is_loop ? target(operands[1]) : nullptr;
-    if (merge->merge_of || merge == block_ || merge == continue_target || (is_loop && continue_target->continue_of)) {
-      decoder_.give_up("the merge or continue target already has another role");
+    Block* continue_target = is_loop ? target(operands[1]) : nullptr;
+    if (continue_target == block_ && block_->continue_of) {
+      doubly_continued_.push_back(block_);
+      continue_target = nullptr;
     }
-    const size_t labels = is_loop ? 2 : 1;
-    if (operands.size() > labels + 1 || operands[labels] != 0) block_->hints = decoder_.decode_by_layout({}, labels);
-    if (is_loop) {
-      editor_.make_loop(block_, merge, continue_target);
+    if (is_loop && block_ == function_.entry()) decoder_.fail("a loop starts at the function's first block");
+    if (merge->merge_of || merge == block_ || merge == continue_target ||
+        (continue_target && continue_target->continue_of)) {
+      // In a kernel the instruction is only a hint, and can go.
+      if (module_.has(Feature::Structured)) decoder_.give_up("the merge or continue target already has another role");
     } else {
-      editor_.make_selection(block_, merge);
+      const size_t labels = is_loop ? 2 : 1;
+      if (operands.size() > labels + 1 || operands[labels] != 0) block_->hints = decoder_.decode_by_layout({}, labels);
+      if (is_loop) {
+        editor_.make_loop(block_, merge, continue_target);
+      } else {
+        editor_.make_selection(block_, merge);
+      }
     }
     const Op branch = next_beyond_locations();
     if (branch != Op::BranchConditional && branch != (is_loop ? Op::Branch : Op::Switch)) {
@@ -317,6 +332,9 @@ class FunctionReader {
     complete_phis();
     decoder_.seek(start);
     decoder_.advance();
+    for (Block* loop : doubly_continued_) {
+      if (loop->is_loop()) editor_.make_loop(loop, loop->merge, editor_.split_before(function_.terminator(loop)));
+    }
 
     editor_.settle_input();
     if (const auto fault = find_structure_fault(function_, constructs(function_))) {
@@ -340,6 +358,9 @@ class FunctionReader {
   Block* block_ = nullptr;
   Value last_variable_{};
   Vector<PendingPhi> phis_;
+  // Headers that are the continue target both of their own loop and of the one around it. A block has one such role, so
+  // their own loop gets a new target.
+  Vector<Block*> doubly_continued_{module_.arena()};
   Vector<Value> early_debug_{module_.arena()};  // the OpenCL sets may describe parameters before the first block
 };
 

@@ -63,6 +63,8 @@ inline Value add_phi(Function& function, Block* block, Type type, Value operand)
 
 inline Value add_variable(Function& function, Type type, Value initializer = {}) {
   Module& module = function.module();
+  // A constant can have undefined members, but OpUndef is no initializer.
+  if (module.op(initializer) == Op::Undef) initializer = {};
   const Value variable =
       module.create(Op::Variable, local_pointer_to(module, type), Ids(&initializer, initializer ? 1 : 0),
                     {static_cast<Word>(spv::StorageClass::Function)});

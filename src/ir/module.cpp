@@ -8,7 +8,7 @@ namespace {
 
 // Structs and arrays are not here: two with equal operands are distinct types.
 bool can_intern(const Inst& inst) {
-  if (inst.has(Flag::Decorated)) return false;
+  if (inst.flags.has_any(obligations | permissions | Flags{Flag::Decorated})) return false;
   switch (inst.op) {
     case Op::TypeVoid:
     case Op::TypeBool:

@@ -14,11 +14,10 @@ class CallGraph;
 bool merge_returns(Function& function);
 void remove_dead_functions(Module& module, const CallGraph& graph);
 
-// variables/
-
-void localize_private_variables(Function& entry_point);
-/// With `only_for_promotion`, leaves whole what promotion can take as it is.
-void split_locals(Function& function, bool only_for_promotion);
+// variables/ (Private variables have a header of their own)
+/// With `only_for_promotion`, leaves whole what promotion can take as it is. Each load or store of a member that it
+/// makes comes out of `budget`.
+void split_locals(Function& function, bool only_for_promotion, uint64_t& budget);
 void promote_locals(Function& function, bool through_access_chains);
 void convert_local_access_chains(Function& function);
 
@@ -28,6 +27,7 @@ void convert_local_access_chains(Function& function);
 bool simplify(Function& function, Transformations permitted);
 void remove_dead_code(Function& function);
 void place_handles(Function& function);
+void repair_indices(Function& function);
 
 // control_flow/
 

@@ -5,6 +5,7 @@
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
 #include "passes/passes.h"
+#include "passes/variables/private_to_local.h"
 #include "pipeline/steps.h"
 
 namespace hone {
@@ -14,6 +15,10 @@ using enum Transformation;
 
 // Real code settles in two or three rounds. The bound keeps time linear for code that yields one more find in each.
 constexpr unsigned max_rounds = 8;
+
+// Splitting can double a nested type's copies at each level.
+constexpr uint64_t base_split_budget = 4096;
+constexpr uint64_t split_budget_per_instruction = 16;
 
 Transformations permitted_by(const Options& options) {
   Transformations permitted;
@@ -38,7 +43,9 @@ class Pipeline {
     optimize_functions();
     if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
     for (Function* function : changed_) {
-      if (function->has_body()) steps_.run("place-handles", *function, [&] { place_handles(*function); });
+      if (!function->has_body()) continue;
+      steps_.run("place-handles", *function, [&] { place_handles(*function); });
+      steps_.run("repair-indices", *function, [&] { repair_indices(*function); });
     }
     remove_globals();
     // A checked build compacts every module, so that all tests exercise it.
@@ -62,10 +69,11 @@ class Pipeline {
     const CallGraph graph(module_);
     remove_unreached_functions(graph);
     Inliner inliner(module_, graph, permitted_);
+    PrivateLocalizer privates(module_);
     for (Function* function : graph.callees_first()) {
       if (inliner.will_move(*function) || !function->has_body()) continue;
       do {
-        optimize(*function, graph[*function], inliner);
+        optimize(*function, graph[*function], inliner, privates);
       } while ((function = inliner.take_stranded()));
     }
     if (inliner.reached_limit()) {
@@ -74,14 +82,15 @@ class Pipeline {
     }
   }
 
-  void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner) {
+  void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
     const uint64_t epoch_at_start = function.epoch();
     if (permits(Inline) && function.may_call()) steps_.run("inline", function, [&] { inliner.inline_calls(function); });
     if (permits(MergeReturn)) steps_.run("merge-returns", function, [&] { merge_returns(function); });
     if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
-      steps_.run("private-to-local", function, [&] { localize_private_variables(function); });
+      steps_.run("private-to-local", function, [&] { privates.localize(function); });
     }
 
+    split_budget_ = base_split_budget + split_budget_per_instruction * function.size();
     // Cleaning can make an index constant or an address plain, and so free more variables.
     promote_variables(function);
     for (unsigned round = 0; round < max_rounds; ++round) {
@@ -100,7 +109,8 @@ class Pipeline {
     if (!function.has_variables()) return false;
     const uint64_t epoch = function.epoch();
     const bool promotes_members = permits(PromoteLocals) && permits(ConvertAccessChains);
-    if (permits(SplitLocals)) steps_.run("split-locals", function, [&] { split_locals(function, promotes_members); });
+    if (permits(SplitLocals))
+      steps_.run("split-locals", function, [&] { split_locals(function, promotes_members, split_budget_); });
     if (permits(PromoteLocals)) {
       steps_.run("promote-locals", function, [&] { promote_locals(function, promotes_members); });
     } else if (permits(ConvertAccessChains)) {
@@ -138,6 +148,7 @@ class Pipeline {
   Transformations permitted_;
   Steps& steps_;
   Result& result_;
+  uint64_t split_budget_ = 0;  // what is left for the function at hand
   Vector<Function*> changed_{module_.arena()};
 };
 

@@ -12,6 +12,7 @@ compile_shader(loop loop.frag)
 compile_shader(calls calls.frag)
 compile_shader(calls_with_lines calls.frag -g --target-env vulkan1.1)
 compile_shader(calls_with_debug_info calls.frag -gVS)
+compile_shader(initializer_with_debug_info initializer.frag -gVS)
 
 hone_add_test(contract_test
   SOURCES spirv.cpp debug_test.cpp interface_test.cpp module_test.cpp ${binaries}

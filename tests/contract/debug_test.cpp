@@ -138,6 +138,12 @@ TEST_F(ShaderDebugInfo, OnlyFunctionsThatSurviveHaveADefinition) {
   EXPECT_EQ(output.only("DebugFunctionDefinition").operands[1], output.only("OpFunction").result);
 }
 
+TEST_F(ShaderDebugInfo, TheDefinitionStaysInTheFirstBlockWhenACallBeforeItIsInlined) {
+  const Spirv output = Spirv::compiled("initializer_with_debug_info").optimized();
+  EXPECT_EQ(output.count("OpFunctionCall"), 0);
+  EXPECT_EQ(output.count("DebugFunctionDefinition"), 1);
+}
+
 TEST_F(ShaderDebugInfo, DoesNotChangeTheCode) {
   EXPECT_EQ(code(input().optimized()), code(Spirv::compiled("calls").optimized()));
 }

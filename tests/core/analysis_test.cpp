@@ -8,6 +8,7 @@
 #include "ir/flow_editor.h"
 #include "passes/calls/inliner.h"
 #include "passes/passes.h"
+#include "passes/variables/private_to_local.h"
 
 namespace hone {
 namespace {
@@ -65,14 +66,16 @@ TEST(Cache, PassesThatChangeNothingKeepEverything) {
   const CallGraph graph(in.module);
   Inliner(in.module, graph, everything()).inline_calls(function);
   EXPECT_TRUE(merge_returns(function));
-  localize_private_variables(function);
-  split_locals(function, false);
+  PrivateLocalizer(in.module).localize(function);
+  uint64_t budget = 1000;
+  split_locals(function, false, budget);
   promote_locals(function, true);
   convert_local_access_chains(function);
   EXPECT_FALSE(simplify(function, everything()));
   remove_dead_code(function);
   merge_blocks(function, everything());
   place_handles(function);
+  repair_indices(function);
 
   EXPECT_EQ(function.epoch(), epoch);
   recomputed(function);
@@ -89,7 +92,8 @@ TEST(Cache, PassesThatFindVariablesButCannotTakeThemKeepEverything) {
             ReturnValue %r
   )");
   recomputed(in.function());
-  split_locals(in.function(), true);
+  uint64_t budget = 1000;
+  split_locals(in.function(), true, budget);
   promote_locals(in.function(), true);
   convert_local_access_chains(in.function());
   EXPECT_EQ(recomputed(in.function()), 0U);

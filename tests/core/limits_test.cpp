@@ -81,6 +81,48 @@ TEST(Limits, AHugeArrayCostsOnlyWhatIsUsedOfIt) {
   EXPECT_EQ(out.function().size(), 1U);
 }
 
+TEST(Limits, SplittingStopsBeforeANestedTypeExplodes) {
+  std::string text = "%T0 = TypeArray u32 2u\n";
+  for (int i = 1; i <= 30; ++i) text += "%T" + number(i) + " = TypeArray %T" + number(i - 1) + " 2u\n";
+  text +=
+      "func %f(%a: %T30) -> %T30\nentry: %v = Variable ptr<Function, %T30>\nStore %v %a\n%r = Load %T30 "
+      "%v\nReturnValue %r\n";
+  const Result result =
+      Context().optimize(words_of(text), {.preset = Preset::None, .transformations = {"scalar-replacement"}});
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_LT(result.words.size(), 100'000U);
+}
+
+TEST(Limits, ChainsDeeperThanOneExtractKeepTheirVariable) {
+  constexpr int depth = max_indices + 1;
+  std::string text = "%T0 = TypeStruct u32\n";
+  for (int i = 1; i <= depth; ++i) text += "%T" + number(i) + " = TypeArray %T" + number(i - 1) + " 1u\n";
+  text += "func %f() -> %T0\nentry: %p" + number(depth) + " = Variable ptr<Function, %T" + number(depth) + ">\n";
+  for (int i = depth - 1; i >= 0; --i) {
+    text += "%p" + number(i) + " = AccessChain ptr<Function, %T" + number(i) + "> %p" + number(i + 1) + " 0\n";
+  }
+  const Loaded in(text + "%r = Load %T0 %p0\nReturnValue %r\n");
+  promote_locals(in.function(), true);
+  EXPECT_TRUE(in.function().has_variables());
+}
+
+TEST(Limits, ALadderOfGotosKeepsItsVariableRatherThanTakeQuadraticMemory) {
+  const auto keeps_variable = [](int rungs) {
+    std::string text =
+        "Capability Kernel\nfunc %f(%c: bool) -> u32\nentry: %v = Variable ptr<Function, u32>\nBranch down0\n";
+    for (int i = 0; i < rungs; ++i) {
+      text += "down" + number(i) + ": Branch down" + number(i + 1) + "\n";
+      text += "up" + number(i + 1) + ": BranchConditional %c down" + number(i) + " up" + number(i) + "\n";
+    }
+    text += "down" + number(rungs) + ": Store %v 1u\nBranch up" + number(rungs) + "\n";
+    const Loaded in(text + "up0: %r = Load u32 %v\nReturnValue %r\n");
+    promote_locals(in.function(), true);
+    return in.function().has_variables();
+  };
+  EXPECT_FALSE(keeps_variable(100));
+  EXPECT_TRUE(keeps_variable(1500));
+}
+
 TEST(Limits, AnIdBoundPastTheLimitIsRefusedUnlessTheCallerRaisesIt) {
   std::vector<Word> words = samples::fragment_shader();
   words[3] = 0x3FFFFFFF;

@@ -96,6 +96,34 @@ TEST(Reader, KeepsADecorationOnceThatGroupsGiveTwice) {
   EXPECT_EQ(text.find("Component"), text.rfind("Component"));
 }
 
+TEST(Reader, RefusesALoopAtTheFirstBlock) {
+  EXPECT_THAT(
+      with_body("OpLoopMerge %end %next None\nOpBranch %next\n%next = OpLabel\nOpBranch %end\n%end = OpLabel").error,
+      HasSubstr("a loop starts at the function's first block"));
+}
+
+TEST(Reader, DropsAKernelsLoopHintThatConflictsWithAnother) {
+  const Loaded in(std::string(R"(
+    Capability Kernel
+    func %f(%c: bool)
+    entry:  Branch outer
+    outer:  BranchConditional %c inner done, merge done, continue inner
+    inner:  BranchConditional %c inner latch, merge done, continue latch
+    latch:  Branch outer
+    done:   Return
+  )"));
+  EXPECT_TRUE(in.block("outer")->is_loop());
+  EXPECT_FALSE(in.block("inner")->is_header());
+}
+
+TEST(Reader, MergesEqualConstantsUnlessTheirPrecisionDiffers) {
+  const auto constants_read = [](const std::string& annotation) {
+    const Loaded in(samples::fragment_shader(annotation, "%a = OpConstant %float 77\n%b = OpConstant %float 77"));
+    return in.module.globals.size();
+  };
+  EXPECT_EQ(constants_read("OpDecorate %a RelaxedPrecision"), constants_read("") + 1);
+}
+
 TEST(Reader, KeepsIdsFarBeyondTheSizeOfTheModule) {
   std::vector<Word> words = samples::fragment_shader();
   constexpr Word far = 4'000'000;

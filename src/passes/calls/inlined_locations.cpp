@@ -56,7 +56,7 @@ Value InlinedLocations::extend_chain(Value inlined_at) {
            inst.ids().size() >= outer_position();
   };
   Vector<Value> chain(module_.arena());
-  while (is_link(inlined_at) && !extended_[inlined_at]) {
+  for (; spare_links_ != 0 && is_link(inlined_at) && !extended_[inlined_at]; --spare_links_) {
     chain.push_back(inlined_at);
     extended_.set(inlined_at, call_site());
     const std::span<const Value> ids = module_[inlined_at].ids();

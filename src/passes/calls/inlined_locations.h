@@ -30,6 +30,8 @@ class InlinedLocations {
   bool has_literal_lines_;  // the OpenCL sets write numbers as literals, and the NonSemantic set as constants
   bool is_active_ = false;
   uint32_t call_number_ = 0;
+  // Copying chains of calls grows faster than the code does. Once this runs out, the calls in between are left out.
+  uint32_t spare_links_ = 250'000;
   Location call_{};
   Value call_site_{};
   Vector<Translation> translations_;

@@ -130,7 +130,9 @@ bool Inliner::can_inline(const Site& site, Function& callee) {
     if (!merges_returns_ && returns_early(callee)) return false;
     if (site.in_continue && !only_leaves_by_returning(callee)) return false;
   }
-  return merge_returns(callee) && fits_limits(site, callee);
+  if (merge_returns(callee)) return fits_limits(site, callee);
+  if (!will_move(callee)) plans_[callee.number()] = Plan::Keep;
+  return false;
 }
 
 bool Inliner::fits_limits(const Site& site, Function& callee) {

@@ -15,6 +15,8 @@ namespace {
 bool can_absorb_successor(const Function& function, const Constructs& nesting, Block* block) {
   const Module& module = function.module();
   if (module.op(function.terminator(block)) != Op::Branch) return false;
+  // This hint is about the branch that follows it.
+  if (module.op(module[function.terminator(block)].previous()) == Op::LoopControlINTEL) return false;
   const Block* const next = block->successor(0);
   if (next->predecessors.size() != 1 || next->merge_of || next->is_loop()) return false;
   // The block would become the continue target, which has no other role and lies in no construct but its loop.

@@ -49,7 +49,7 @@ std::optional<uint64_t> evaluate(const Module& module, const Inst& inst, uint32_
 
 Value fold_any_or_all(Module& module, const Inst& inst) {
   const uint32_t count = member_count(module, module.type(inst.id(0)));
-  if (count > max_components) return {};
+  if (count == 0 || count > max_components) return {};
   uint32_t true_count = 0;
   for (uint32_t i = 0; i < count; ++i) {
     const std::optional<Scalar> scalar = component(module, inst.id(0), i);

@@ -48,7 +48,10 @@ class HandlePlacer {
       }
       pending_.pop_back();
       const Value served = value == user ? user : Builder::before(function_, user).clone(value);
-      if (value != user) latest_.set(value, served);
+      if (value != user) {
+        latest_.set(value, served);
+        latest_.set(served, served);
+      }
       for (size_t i = 0; i < operands.size(); ++i) {
         if (latest_[operands[i]]) function_.set_operand(served, i, latest_[operands[i]]);
       }
@@ -58,6 +61,7 @@ class HandlePlacer {
 
   void erase_unused_originals() {
     ValueSet used(module_);
+    Vector<Value> debug(module_.arena());
     for (const Block* block : reversed(function_.blocks())) {
       for (const Value phi : function_.phis(block)) {
         for (const Value operand : module_[phi].ids()) used.insert(operand);
@@ -67,10 +71,16 @@ class HandlePlacer {
       for (const Value value : function_.instructions_backward(block)) {
         if (latest_[value] && latest_[value] != value && !used.contains(value)) {
           function_.erase(value);
-          continue;
+        } else if (is_debug(module_.op(value))) {
+          debug.push_back(value);
+        } else {
+          for (const Value operand : module_[value].ids()) used.insert(operand);
         }
-        for (const Value operand : module_[value].ids()) used.insert(operand);
       }
+    }
+    const auto is_erased = [&](Value operand) { return module_[operand].has(Flag::Erased); };
+    for (const Value value : debug) {
+      if (std::ranges::any_of(module_[value].ids(), is_erased)) function_.erase(value);
     }
   }
 

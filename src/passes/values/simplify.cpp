@@ -37,6 +37,7 @@ class Simplifier {
         editor_.disconnect(block);
         continue;
       }
+      if (may_be_cut_off(block)) break;
       for (const Value value : function_.instructions(block)) visit(value, block);
       if (permitted_.has(Transformation::DeadBranches)) fold_branch(block);
       if (permitted_.has(Transformation::Simplify)) revisit_loop_phis(block);
@@ -49,6 +50,12 @@ class Simplifier {
   bool is_cut_off(const Block* block) const {
     const auto comes_from_below = [&](Edge edge) { return dominance_.dominates(block, edge.block); };
     return block != function_.entry() && std::ranges::all_of(block->predecessors, comes_from_below);
+  }
+
+  /// In a kernel a cycle can have several ways in. Whether it has lost them all shows only when the editor finishes.
+  bool may_be_cut_off(const Block* block) const {
+    const auto comes_from_earlier = [&](Edge edge) { return dominance_.rank(edge.block) < dominance_.rank(block); };
+    return block != function_.entry() && std::ranges::none_of(block->predecessors, comes_from_earlier);
   }
 
   void visit(Value value, Block* block) {

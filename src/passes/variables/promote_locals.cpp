@@ -17,6 +17,7 @@ class Lists {
  public:
   Lists(Arena& arena, size_t count) : heads_(arena, count), nodes_(arena, 1) {}
 
+  size_t size() const { return nodes_.size() - 1; }
   bool starts_with(uint32_t list, T item) const { return heads_[list] != 0 && nodes_[heads_[list]].item == item; }
   void push_front(uint32_t list, T item) {
     nodes_.push_back({item, heads_[list]});
@@ -37,7 +38,9 @@ class Lists {
   Vector<Node> nodes_;
 };
 
-Lists<Block*> dominance_frontiers(const Function& function, const Dominance& tree) {
+/// None if they are too large: a ladder of gotos has quadratically many entries.
+std::optional<Lists<Block*>> dominance_frontiers(const Function& function, const Dominance& tree) {
+  const size_t max_entries = (size_t{1} << 20) + 16 * function.blocks().size();
   Lists<Block*> frontiers(function.arena(), function.blocks().size());
   for (Block* block : function.blocks()) {
     if (block->predecessors.size() < 2) continue;
@@ -47,6 +50,7 @@ Lists<Block*> dominance_frontiers(const Function& function, const Dominance& tre
         frontiers.push_front(at->index, block);
       }
     }
+    if (frontiers.size() > max_entries) return std::nullopt;
   }
   return frontiers;
 }
@@ -158,7 +162,11 @@ class Promoter {
   void place_joins() {
     const Lists<Block*> writers = survey();
     if (std::ranges::none_of(slots_, &Slot::crosses_blocks)) return;
-    const Lists<Block*> frontiers = dominance_frontiers(function_, tree_);
+    const std::optional<Lists<Block*>> frontiers = dominance_frontiers(function_, tree_);
+    if (!frontiers) {
+      for (Slot& slot : slots_) slot.is_promoted &= !slot.crosses_blocks;
+      return;
+    }
     const Constructs& nesting = constructs(function_);
     const auto may_be_read_from = [&](const Slot& slot, Block* block) {
       if (block == slot.region || !tree_.dominates(slot.region, block)) return false;
@@ -172,7 +180,7 @@ class Promoter {
       if (!slot.is_promoted || !slot.crosses_blocks) continue;
       found.clear();
       const auto add_frontier_of = [&](const Block* writer) {
-        frontiers.for_each(writer->index, [&](Block* block) {
+        frontiers->for_each(writer->index, [&](Block* block) {
           if (std::exchange(joined_for[block->index], local) != local && may_be_read_from(slot, block))
             found.push_back(block);
         });

@@ -20,10 +20,11 @@ constexpr uint64_t max_growth = 64;
 
 class Splitter {
  public:
-  Splitter(Function& function, bool only_for_promotion)
+  Splitter(Function& function, bool only_for_promotion, uint64_t& budget)
       : function_(function),
         module_(function.module()),
         only_for_promotion_(only_for_promotion),
+        budget_(budget),
         first_user_(module_),
         needs_own_variable_(module_),
         users_(module_.arena(), 1),
@@ -99,7 +100,10 @@ class Splitter {
     const bool is_affordable =
         count * copies <= max_growth * (copies + chains_.size()) && (copies == 0 || count <= max_members);
     touches_all_ = copies != 0;
-    return helps && count != 0 && is_affordable && can_split_initializer(variable);
+    if (!helps || count == 0 || !is_affordable || count * copies > budget_ || !can_split_initializer(variable))
+      return false;
+    budget_ -= count * copies;
+    return true;
   }
 
   bool can_split_initializer(Value variable) const {
@@ -111,7 +115,25 @@ class Splitter {
            inst.ids().size() == member_count(module_, inst.type);
   }
 
+  // What was known about an address held for the member's place within the whole.
+  void forget_alignments() {
+    Vector<Value> pointers(module_.arena());
+    for (const Chain& chain : chains_) pointers.push_back(chain.value);
+    while (!pointers.empty()) {
+      const Value pointer = pointers.pop_back();
+      module_.remove_annotations_if(pointer, [](const Inst& annotation) { return annotation.op != Op::Name; });
+      for (uint32_t at = first_user_[pointer]; at != 0; at = users_[at].next) {
+        const Value user = users_[at].value;
+        const Inst& inst = module_[user];
+        if (is_access_chain(inst.op)) pointers.push_back(user);
+        if (inst.op == Op::Load || inst.op == Op::Store)
+          function_.rewrite(user, inst.op, inst.ids().first(inst.op == Op::Load ? 1 : 2));
+      }
+    }
+  }
+
   void split(Value variable) {
+    if (module_.has(Feature::PhysicalPointers)) forget_alignments();
     members_.clear();
     find_relaxed_members(target(variable));
     for (uint32_t i = 0; touches_all_ && i < member_count(module_, target(variable)); ++i) {
@@ -193,6 +215,7 @@ class Splitter {
   Function& function_;
   Module& module_;
   bool only_for_promotion_;
+  uint64_t& budget_;
   ValueMap<uint32_t> first_user_;
   ValueMap<uint32_t> needs_own_variable_;  // chains that are stored through, or lead to a run-time index
   Vector<User> users_;                     // linked lists, which end at index 0
@@ -208,7 +231,7 @@ class Splitter {
 
 }  // namespace
 
-void split_locals(Function& function, bool only_for_promotion) {
+void split_locals(Function& function, bool only_for_promotion, uint64_t& budget) {
   if (!function.has_variables()) return;
   const Module& module = function.module();
   const LocalUses& uses = local_uses(function);
@@ -219,7 +242,8 @@ void split_locals(Function& function, bool only_for_promotion) {
     is_candidate.push_back(may_help && !local.escapes &&
                            is_aggregate(module, pointee(module, module.type(local.variable))));
   }
-  if (std::ranges::count(is_candidate, true) != 0) Splitter(function, only_for_promotion).run(uses, is_candidate);
+  if (std::ranges::count(is_candidate, true) != 0)
+    Splitter(function, only_for_promotion, budget).run(uses, is_candidate);
 }
 
 }  // namespace hone

@@ -1,0 +1,52 @@
+// Replaces a negative constant index in a logical access chain by zero.
+//
+// Promotion, folding and inlining can expose one in code that never runs. To execute it would be undefined behaviour,
+// so any index will do, but the constant alone makes the module invalid.
+#include "ir/constants.h"
+
+#include "passes/passes.h"
+
+namespace hone {
+
+namespace {
+
+/// Where the indices into members start. Zero for what is not an access chain.
+size_t first_index_position(Op op) {
+  switch (op) {
+    case Op::AccessChain:
+    case Op::InBoundsAccessChain: return 1;
+    case Op::PtrAccessChain:
+    case Op::InBoundsPtrAccessChain:
+    case Op::UntypedAccessChainKHR:
+    case Op::UntypedInBoundsAccessChainKHR: return 2;
+    case Op::UntypedPtrAccessChainKHR:
+    case Op::UntypedInBoundsPtrAccessChainKHR: return 3;
+    default: return 0;
+  }
+}
+
+bool is_negative_constant(const Module& module, Value value) {
+  const std::optional<uint64_t> bits = integer_value(module, value);
+  const Inst& type = module[module.type(value)];
+  return bits && type.literal(1) != 0 && sign_extend(*bits, type.literal(0)) < 0;
+}
+
+}  // namespace
+
+void repair_indices(Function& function) {
+  Module& module = function.module();
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) {
+      const Inst& inst = module[value];
+      const size_t first = first_index_position(inst.op);
+      if (first == 0 || !module[inst.type].has(Flag::Opaque)) continue;
+      for (size_t i = first; i < inst.ids().size(); ++i) {
+        const Value index = module.operand(value, i);
+        if (is_negative_constant(module, index))
+          function.set_operand(value, i, scalar_constant(module, module.type(index), 0));
+      }
+    }
+  }
+}
+
+}  // namespace hone
