@@ -131,8 +131,8 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings set
   if (!comparison.faults().empty()) {
     const Loss& fault = comparison.faults()[0];
     trial.verdict = Verdict::Differs;
-    trial.detail = "only in the optimized module, " + describe_loss(fault, optimized()) + " in invocation " +
-                   std::to_string(fault.lane);
+    trial.detail = "in invocation " + std::to_string(fault.lane) + " of the optimized module alone, " +
+                   describe_loss(fault, optimized());
   } else if (!comparison.mismatches().empty()) {
     trial.verdict = Verdict::Differs;
     trial.detail = describe_mismatch(comparison.mismatches()[0], regions_);

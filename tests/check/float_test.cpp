@@ -138,6 +138,14 @@ TEST(FloatControls, RoundTowardsZero) {
   EXPECT_TRUE(differ(under_modes("", body)));
 }
 
+TEST(Bfloat16, IsNoHalf) {
+  if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << "this glslang has no bfloat16";
+  const std::string extension = "#extension GL_EXT_bfloat16 : require\n";
+
+  EXPECT_TRUE(agree(compute("float n = u[i] % 256 * 1024; out_f[i] = {{float(bfloat16_t(n))|n}};", extension)));
+  EXPECT_TRUE(differ(compute("float n = u[i] % 256 * 1024; out_f[i] = {{float(bfloat16_t(n))|n + 1}};", extension)));
+}
+
 TEST(FloatFormat, EveryNarrowValueSurvivesARoundTrip) {
   for (const Scalar format : {Scalar::E4M3, Scalar::E5M2, Scalar::BF16, Scalar::F16}) {
     for (uint64_t bits = 0; bits <= low_bits(bit_width(format)); ++bits) {

@@ -102,6 +102,22 @@ TEST(PointerArgument, IsTheStartOfAnArray) {
     OpStore %q %x)")));
 }
 
+TEST(PointerArgument, PassedByValueIsACopy) {
+  const std::string callee = R"(
+    %pointer = OpTypePointer Function %u32
+    %clears = OpTypeFunction %void %pointer
+    %g = OpFunction %void None %clears
+    %p = OpFunctionParameter %pointer
+    %start = OpLabel
+    OpStore %p %u0
+    OpReturn
+    OpFunctionEnd)";
+  const std::string body =
+      "%v = OpVariable %pointer Function  OpStore %v %a  {{%x = OpFunctionCall %void %g %v|}} %r = OpLoad %u32 %v";
+  EXPECT_TRUE(agree(kernel_function("u32", body, "OpDecorate %p FuncParamAttr ByVal", callee)));
+  EXPECT_TRUE(differ(kernel_function("u32", body, "", callee)));
+}
+
 TEST(Import, IsAnEffectUnlessItIsPure) {
   const auto calling = [](const std::string& control, const std::string& body) {
     return kernel_function(

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "check/address.h"
 #include "check/load/types.h"
 
 namespace hone::check {
@@ -88,7 +89,8 @@ struct Function {
   Id id = 0;
   const Type* result_type = &void_type;
   std::vector<Operand> parameters;
-  std::vector<Block> blocks;  ///< By rank; see block_order.h. An import has none.
+  std::vector<Address> copies;  ///< For each parameter: where a ByVal pointer's object is copied to, or 0.
+  std::vector<Block> blocks;    ///< By rank; see block_order.h. An import has none.
   std::vector<Instruction> code;
   std::vector<Id> callees;
   std::vector<Id> globals;  ///< The variables that it names.

@@ -40,7 +40,7 @@ void collect_globals(const Program& program, Launch& launch) {
     launch.traits.has_effect |= variable.storage == StorageClass::Output && variable.initializer != 0;
     add_ports(program, variable, launch);
   }
-  std::ranges::stable_sort(launch.outputs, {}, &Port::place);
+  std::ranges::sort(launch.outputs, {}, &Port::place);
   // Outside Vulkan a variable may lack a location. Nothing then says which of the other module's it matches.
   for (size_t i = 1; i < launch.outputs.size(); ++i) {
     if (launch.outputs[i - 1].place == launch.outputs[i].place) throw CannotRun("two outputs have the same location");

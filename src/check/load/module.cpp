@@ -172,8 +172,7 @@ void Module::collect_annotations() {
       for (size_t i = 1; i + 1 < s.words.size(); i += 2) apply_group(s[0], s[i], s[i + 1]);
     }
   }
-  std::ranges::stable_sort(annotations_, {},
-                           [](const Annotation& a) { return std::tuple(a.target, a.member, a.kind); });
+  std::ranges::sort(annotations_, {}, [](const Annotation& a) { return std::tuple(a.target, a.member, a.kind); });
   annotated_.resize(size());
   for (const Annotation& annotation : annotations_) annotated_[annotation.target] = true;
 }

@@ -45,10 +45,9 @@ bool does_nothing(Op op) {
 
 class Translator {
  public:
-  Translator(Program& program, Id id) : program_(program), module_(program.module()), begin_(id), end_(id) {
+  Translator(Program& program, Id id) : program_(program), module_(program.module()), begin_(id), end_(id + 1) {
     if (module_[id].op != Op::Function) throw CannotRun(module_.describe(id) + " is no function");
-    while (++end_ < module_.size() && module_[end_].op != Op::FunctionEnd && module_[end_].op != Op::Function) {
-    }
+    while (end_ < module_.size() && module_[end_].op != Op::FunctionEnd && module_[end_].op != Op::Function) ++end_;
     if (module_[end_].op != Op::FunctionEnd) throw CannotRun(module_.describe(id) + " has no end");
     locals_.resize(end_ - begin_);
     function_.id = id;
@@ -182,6 +181,8 @@ class Translator {
     const Operand& value = program_.value(id);
     if (op == Op::FunctionParameter) {
       function_.parameters.push_back(value);
+      const bool is_copied = module_.has_attribute(id, FunctionParameterAttribute::ByVal);
+      function_.copies.push_back(is_copied ? program_.allocate_private(value.pointee->size) : 0);
     } else if (op == Op::Phi) {
       local(id).second_slot = program_.allocate_registers(value.cells);
     } else if (op == Op::Variable && !local(id).address_is_used && value.pointee->cells <= max_value_cells) {

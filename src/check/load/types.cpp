@@ -69,8 +69,6 @@ Type handles(uint32_t count) {
 
 }  // namespace
 
-constinit const Type void_type;
-
 Scalar integer_scalar(Word width) {
   switch (width) {
     case 8: return Scalar::I8;
@@ -99,15 +97,14 @@ Scalar float_scalar(const Statement& type) {
 
 void Type::list_leaves() const {
   if (cells > max_value_cells) throw CannotRun("a value has over " + std::to_string(max_value_cells) + " scalars");
-  cached_leaves.clear();
-  append_leaves(*this, 0, cached_leaves);
+  append_leaves(*this, 0, *leaf_cache);
 }
 
 Types::Types(const Module& module)
     : module_(module), by_id_(module.first_function(), &void_type), pointers_(module.first_function()) {
   for (Id id = 1; id < module.first_function(); ++id) {
     if (module[id].op != Op::TypePointer && module[id].op != Op::TypeUntypedPointerKHR) continue;
-    Type& pointer = storage_.emplace_back(scalar_type(Scalar::Pointer));
+    Type& pointer = keep(scalar_type(Scalar::Pointer));
     pointer.op = module[id].op;
     pointer.id = id;
     pointer.element = &void_type;
@@ -126,15 +123,16 @@ void Types::declare(Id id, const ConstantReader& constant) {
   if (type.depth > max_type_depth) throw CannotRun("its types are nested too deeply");
   type.op = module_[id].op;
   type.id = id;
-  by_id_[id] = &keep(std::move(type));
+  by_id_[id] = &keep(type);
 }
 
-Type& Types::keep(Type type) {
+Type& Types::keep(const Type& type) {
   if (type.cells != 0 && type.cells <= max_value_cells) walkable_parts_ += type.parts;
   if (walkable_parts_ > max_walkable_parts || storage_.size() > size_t{4} * module_.size())
     throw CannotRun("its types are too large");
-  type.cached_leaves.clear();
-  return storage_.emplace_back(std::move(type));
+  Type& kept = storage_.emplace_back(type);
+  kept.leaf_cache = &leaf_caches_.emplace_back();
+  return kept;
 }
 
 Type Types::build(Id id, const ConstantReader& constant) {
@@ -196,31 +194,33 @@ Type Types::build_struct(Id id) {
   for (Word i = 0; i < member_ids.size(); ++i) explicit_layout &= module_.has(id, Decoration::Offset, i);
 
   Type type;
+  std::vector<Member>& members = member_lists_.emplace_back();
   for (Word i = 0; i < member_ids.size(); ++i) {
     const Type* member = &(*this)[member_ids[i]];
     if (const std::optional<Word> stride = module_.decoration(id, Decoration::MatrixStride, i)) {
-      member = &with_matrix_layout(*member, *stride, module_.has(id, Decoration::RowMajor, i));
+      member = with_matrix_layout(*member, *stride, module_.has(id, Decoration::RowMajor, i));
     }
     const uint64_t alignment = packed ? 1 : member->alignment;
     const uint64_t offset =
         explicit_layout ? module_.decoration(id, Decoration::Offset, i).value_or(0) : align_up(type.size, alignment);
-    type.members.push_back({member, offset, type.cells});
+    members.push_back({member, offset, type.cells});
     type.cells = std::min(type.cells + member->cells, max_value_cells + 1);
     type.size = std::min(std::max(type.size, offset + member->size), max_size);
     type.alignment = std::max(type.alignment, alignment);
     type.depth = std::max(type.depth, member->depth + 1);
     type.parts = std::min(type.parts + member->parts, max_size);
   }
+  type.members = members;
   type.size = align_up(type.size, type.alignment);
   return type;
 }
 
 // A matrix's layout is written on the member that encloses it, so each such member gets a type of its own.
-const Type& Types::with_matrix_layout(const Type& type, uint64_t stride, bool row_major) {
-  if (!type.is_array() && (type.op != Op::TypeMatrix || type.element->op != Op::TypeVector)) return type;
+const Type* Types::with_matrix_layout(const Type& type, uint64_t stride, bool row_major) {
+  if (!type.is_array() && (type.op != Op::TypeMatrix || type.element->op != Op::TypeVector)) return &type;
   Type& copy = keep(type);
   if (type.is_array()) {
-    copy.element = &with_matrix_layout(*type.element, stride, row_major);
+    copy.element = with_matrix_layout(*type.element, stride, row_major);
   } else if (row_major) {
     Type& column = keep(*type.element);
     column.stride = std::max<uint64_t>(stride, 1);
@@ -231,7 +231,7 @@ const Type& Types::with_matrix_layout(const Type& type, uint64_t stride, bool ro
     copy.stride = std::max<uint64_t>(stride, 1);
     copy.size = capped_product(stride, type.length, max_size);
   }
-  return copy;
+  return &copy;
 }
 
 }  // namespace hone::check

@@ -42,7 +42,7 @@ struct Type {
   const Type* element = nullptr;  ///< Also a pointer's pointee and a sampled image's image.
   uint64_t length = 0;            ///< 0 for a runtime array.
   uint64_t stride = 0;            ///< Between elements. For a pointer, its ArrayStride if it has one.
-  std::vector<Member> members{};
+  std::span<const Member> members{};
 
   StorageClass storage = StorageClass::Function;  ///< Of a pointer.
   uint32_t rows = 0;                              ///< Of a cooperative matrix, whose `length` is one lane's share.
@@ -57,15 +57,16 @@ struct Type {
 
   /// One for each cell. Throws CannotRun if there are too many.
   [[nodiscard]] std::span<const Leaf> leaves() const {
-    if (cached_leaves.size() != cells) list_leaves();
-    return cached_leaves;
+    if (cells == 0) return {};
+    if (leaf_cache->empty()) list_leaves();
+    return *leaf_cache;
   }
 
   void list_leaves() const;
-  mutable std::vector<Leaf> cached_leaves{};
+  std::vector<Leaf>* leaf_cache = nullptr;
 };
 
-extern const Type void_type;
+inline constexpr Type void_type;
 
 /// These throw CannotRun for an unusual width.
 Scalar integer_scalar(Word width);
@@ -86,11 +87,13 @@ class Types {
   [[nodiscard]] Type build(Id id, const ConstantReader& constant);
   [[nodiscard]] Type build_array(Id id, uint64_t length) const;
   [[nodiscard]] Type build_struct(Id id);
-  Type& keep(Type type);
-  const Type& with_matrix_layout(const Type& type, uint64_t stride, bool row_major);
+  Type& keep(const Type& type);
+  const Type* with_matrix_layout(const Type& type, uint64_t stride, bool row_major);
 
   const Module& module_;
   std::deque<Type> storage_;
+  std::deque<std::vector<Member>> member_lists_;
+  std::deque<std::vector<Leaf>> leaf_caches_;
   std::vector<const Type*> by_id_;
   uint64_t walkable_parts_ = 0;
   std::vector<Type*> pointers_;  // by id; made up front, as a struct may name one before its declaration

@@ -42,6 +42,17 @@ void branch_by_case(Machine& machine, const Instruction& in) {
   machine.reconverge();
 }
 
+void pass_by_value(Machine& machine, const Instruction& in, const Operand& parameter, Address copy) {
+  machine.charge(parameter.pointee->cells * machine.active.size());
+  for (const Lane lane : machine.active) {
+    const Cell pointer = std::exchange(machine.at(parameter, 0, lane), {copy});
+    if (!machine.require_defined(pointer, lane, in)) continue;
+    for (const Leaf& leaf : parameter.pointee->leaves()) {
+      machine.store(lane, copy + leaf.offset, leaf.scalar, machine.load(lane, pointer.bits + leaf.offset, leaf.scalar));
+    }
+  }
+}
+
 void call(Machine& machine, const Instruction& in) {
   const Function& callee = machine.program().translated(in[0].word);
   if (callee.blocks.empty()) return call_import(machine, in);
@@ -52,6 +63,7 @@ void call(Machine& machine, const Instruction& in) {
       for (const Lane lane : machine.active)
         machine.at(parameter, component, lane) = machine.at(in[i + 1], component, lane);
     }
+    if (callee.copies[i] != 0) pass_by_value(machine, in, parameter, callee.copies[i]);
   }
   machine.call(callee, in);
 }

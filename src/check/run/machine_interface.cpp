@@ -22,7 +22,7 @@ void Machine::start_lanes(const RunSettings& settings) {
   active.clear();
   const uint64_t draw = inputs_->choice(Op::EntryPoint);
   const size_t soloist = draw % 2 == 0 ? 0 : draw / 2 % lane_count;
-  for (Lane lane = 0; lane < lane_count; ++lane) {
+  for (Lane lane = 0; lane < static_cast<Lane>(lane_count); ++lane) {
     if (lane < settings.skipped.size() && settings.skipped[lane]) {
       outcome_->lost[lane] = true;
       continue;
@@ -175,7 +175,7 @@ void Machine::observe_end() {
   if (outcome_->is_void) return;
   // These stages hand over their outputs in effects.
   const bool leaves_outputs = !launch_->is(ExecutionModel::Geometry) && !launch_->is(ExecutionModel::IntersectionKHR);
-  for (Lane lane = 0; lane < lane_count; ++lane) {
+  for (Lane lane = 0; lane < static_cast<Lane>(lane_count); ++lane) {
     const LaneState& state = lanes_[lane];
     if (!state.is_started || outcome_->lost[lane]) continue;
     observe({.lane = lane, .kind = Place::Discarded}, Scalar::Bool, {state.is_discarded ? 1U : 0U});
