@@ -19,6 +19,16 @@ const char* edge_fault(const Constructs& constructs, const Block* from, const Ne
   return constructs[to] == start ? nullptr : "branches into another construct";
 }
 
+/// A branch needs no merge if one of its ways leaves the construct, or joins another arm or case of it.
+bool forks_without_merge(const Block* block, const Nesting& start) {
+  if (block->successors.size() < 2 || block->header == Header::Selection) return false;
+  const auto is_accounted_for = [&](Edge edge) {
+    if (edge.block->is_exit() || is_back_edge(block, edge.block)) return true;
+    return start.construct != block && std::ranges::count(edge.block->predecessors, start.construct, &Edge::block) != 0;
+  };
+  return block->successors.size() > 2 || std::ranges::none_of(block->successors, is_accounted_for);
+}
+
 const char* header_fault(const Block* header) {
   if (header->merge && is_back_edge(header, header->merge)) return "has a merge that comes before it";
   if (header->continue_target && header->continue_target->index < header->index) {
@@ -35,9 +45,8 @@ std::optional<StructureFault> find_structure_fault(const Function& function, con
   if (!function.module().has(Feature::Structured)) return std::nullopt;
   for (Block* block : function.blocks()) {
     if (const char* cause = block->is_header() ? header_fault(block) : nullptr) return StructureFault{block, cause};
-    if (block->successors.size() > 2 && !block->is_header())
-      return StructureFault{block, "has a switch without a merge"};
     const Nesting start = constructs.at_end(block);
+    if (forks_without_merge(block, start)) return StructureFault{block, "branches two ways without a merge"};
     for (const Edge edge : block->successors) {
       if (const char* cause = edge_fault(constructs, block, start, edge.block)) return StructureFault{block, cause};
     }

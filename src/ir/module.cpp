@@ -134,6 +134,7 @@ void Module::sweep_globals() {
   for (const Value global : erased_globals_) free(global);
   erased_globals_.clear();
   interned_is_stale_ = true;
+  note_change();
 }
 
 void Module::prune_interfaces() {

@@ -150,6 +150,12 @@ TEST_F(Checks, FindControlFlowThatChangedWhileNothingDid) {
   EXPECT_THAT(complaint(pass), HasSubstr("control flow changed without a record"));
 }
 
+TEST_F(Checks, AcceptASweepOfWhatAnEarlierPassErased) {
+  const Options options;
+  module.erase_global(module.intern(Op::Undef, module.type(in.value("a"))));
+  EXPECT_NO_THROW(Steps(module, options).run("sweep", module, [&] { module.sweep_globals(); }));
+}
+
 TEST_F(Checks, FindGlobalsThatChangedWhileNothingDid) {
   const Options options;
   const auto pass = [&] { module.add_flags(module.globals.back(), {Flag::RelaxedPrecision}); };

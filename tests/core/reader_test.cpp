@@ -77,6 +77,11 @@ TEST(Reader, LeavesUnstructuredControlFlowAsItIs) {
   EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("control flow is not structured")));
 }
 
+TEST(Reader, LeavesAForkWithoutAMergeAsItIs) {
+  const Result result = with_body("OpBranchConditional %yes %left %right\n%left = OpLabel\nOpKill\n%right = OpLabel");
+  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("branches two ways without a merge")));
+}
+
 TEST(Reader, LeavesAModuleWithANewerEnumerantAsItIs) {
   std::vector<Word> words = samples::fragment_shader();
   words.insert(words.begin() + header_words, {2U << 16 | info(Op::Capability).code, 999999});

@@ -93,8 +93,17 @@ class ReturnMerger {
         if (nests_too_deep || !goes_on_from_one_arm(header)) return Vector<Block*>(function_.arena());
       }
     }
+    if (std::ranges::any_of(function_.blocks(), [&](const Block* block) { return joins_arms(block); })) ifs.clear();
     std::ranges::sort(ifs, {}, &Block::index);
     return ifs;
+  }
+
+  /// Arms may meet before their merge. What follows then belongs to neither.
+  bool joins_arms(const Block* block) const {
+    const Nesting& nesting = constructs_[block];
+    const auto is_forward = [&](Edge edge) { return !is_back_edge(edge.block, block); };
+    return !block->is_exit() && !nesting.loop && !nesting.switch_header &&
+           std::ranges::count_if(block->predecessors, is_forward) > 1;
   }
 
   /// What follows such an if can be seen as the rest of that arm.
