@@ -16,6 +16,13 @@ bool is_bookkeeping(const Observation& observation) {
          ((kind == Place::Discarded || kind == Place::EffectCount) && observation.cell.bits == 0);
 }
 
+bool is_leap(const Mismatch& mismatch) {
+  const Scalar scalar = mismatch.expected.scalar;
+  if (!is_float(scalar) || !mismatch.actual || !mismatch.actual->defined()) return false;
+  const double value = decode_float(mismatch.expected.cell.bits, scalar);
+  return std::abs(decode_float(mismatch.actual->bits, scalar) - value) > std::max(std::abs(value), 1.0) / 4;
+}
+
 }  // namespace
 
 Comparison::Comparison(Outcome& original, Outcome& optimized, const FloatModes& modes) : modes_(modes) {
@@ -103,7 +110,19 @@ void Comparison::excuse_slight_errors(Outcome& control, double reach) {
 
 void Comparison::excuse(Outcome& control, double reach) {
   std::erase_if(faults_, [&](const Loss& loss) { return control.is_lost(loss.lane); });
-  std::erase_if(mismatches_, [&](const Mismatch& mismatch) { return is_excused(mismatch, control, reach); });
+  // Where rounding alone explains a leap in one output, the invocation sits on a cliff. How far its other outputs fall
+  // is then a matter of chance, so any that the control moves at all are excused.
+  std::vector<bool> is_on_cliff(Place::no_lane + 1);
+  std::erase_if(mismatches_, [&](const Mismatch& mismatch) {
+    if (!is_excused(mismatch, control, reach)) return false;
+    if (is_leap(mismatch)) is_on_cliff[mismatch.expected.place.lane] = true;
+    return true;
+  });
+  std::erase_if(mismatches_, [&](const Mismatch& mismatch) {
+    const Observation& expected = mismatch.expected;
+    if (expected.place.lane == Place::no_lane || !is_on_cliff[expected.place.lane]) return false;
+    return control.find(expected.place, expected.scalar).value_or(expected.cell).bits != expected.cell.bits;
+  });
 }
 
 }  // namespace hone::check

@@ -11,7 +11,8 @@ hone_add_test(check_test
 add_dependencies(check_test hone)
 
 find_package(Vulkan QUIET)
-if(Vulkan_FOUND)
+# The driver leaks when it is unloaded, which the sanitizers would report.
+if(Vulkan_FOUND AND NOT HONE_SANITIZE)
   hone_add_test(driver_test
     SOURCES driver_test.cpp lavapipe.cpp
     LIBRARIES hone_check_pairs Vulkan::Vulkan
@@ -19,7 +20,7 @@ if(Vulkan_FOUND)
   # Vulkan's structs are meant to be zero where nothing is said.
   target_compile_options(driver_test PRIVATE -Wno-missing-field-initializers)
 else()
-  message(STATUS "The interpreter is not tested against lavapipe: that needs libvulkan-dev")
+  message(STATUS "The interpreter is not tested against lavapipe: that needs libvulkan-dev, and no sanitizers")
   add_test(NAME Lavapipe/Driver COMMAND ${CMAKE_COMMAND} -E false)
   set_tests_properties(Lavapipe/Driver PROPERTIES DISABLED ON)
 endif()
