@@ -193,7 +193,9 @@ Value Decoder::unusual_use(Word id, size_t position) {
       found.state = IdState::AwaitedFunction;
       [[fallthrough]];
     case IdState::AwaitedFunction:
-    case IdState::Function: break;
+    case IdState::Function:
+      if (info(op_).role == OpRole::Type) fail_id(id, "is not a type");
+      break;
   }
   if (!is_plain_function_use(position)) {
     found.flags.add(Flag::Referenced);

@@ -225,7 +225,7 @@ class FunctionReader {
     const bool is_loop = decoder_.op() == Op::LoopMerge;
     Block* const merge = target(operands[0]);
     Block* continue_target = is_loop ? target(operands[1]) : nullptr;
-    if (continue_target == block_ && block_->continue_of) {
+    if (is_loop && continue_target == block_ && block_->continue_of) {
       doubly_continued_.push_back(block_);
       continue_target = nullptr;
     }

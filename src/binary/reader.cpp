@@ -187,9 +187,24 @@ class ModuleReader {
 
     const Value value = decoder_.decode();
     if (in_epilogue_) return module_.epilogue.push_back(value);
-    if (info(op).role == OpRole::Type) classify_type(module_, value);
+    if (info(op).role == OpRole::Type) {
+      check_parts_are_types(module_[value]);
+      classify_type(module_, value);
+    }
     if (op == Op::Variable) classify_variable(module_, value);
     if (add_decoded_global(decoder_, value) == value) locations_.apply(value);
+  }
+
+  // Passes make values of a composite's members, and of what a pointer points to.
+  void check_parts_are_types(const Inst& type) const {
+    const bool has_one_part = type.op == Op::TypeVector || type.op == Op::TypeMatrix || type.op == Op::TypeArray ||
+                              type.op == Op::TypeRuntimeArray || type.op == Op::TypePointer;
+    if (!has_one_part && type.op != Op::TypeStruct) return;
+    for (const Value part : has_one_part ? type.ids().first(1) : type.ids()) {
+      const bool is_forward_pointer = module_.op(part) == Op::Pending;
+      if (!is_forward_pointer && info(module_.op(part)).role != OpRole::Type)
+        decoder_.fail_id(module_.source_id(part), "is not a type");
+    }
   }
 
   /// Goes back for the place, which is not worth remembering for every id.

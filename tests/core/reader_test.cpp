@@ -65,6 +65,11 @@ TEST(Reader, RefusesATypeThatContainsItself) {
   EXPECT_THAT(with_body("", "%loop = OpTypeStruct %loop").error, HasSubstr("is not defined"));
 }
 
+TEST(Reader, RefusesATypeWhosePartIsNoType) {
+  EXPECT_THAT(with_body("", "%odd = OpTypeStruct %uint %one").error, HasSubstr("is not a type"));
+  EXPECT_THAT(with_body("", "%odd = OpTypePointer Function %one").error, HasSubstr("is not a type"));
+}
+
 TEST(Reader, RefusesADecorationOfNothing) {
   EXPECT_THAT(with_body("", "", "OpDecorate %nothing RelaxedPrecision").error,
               ContainsRegex("OpDecorate.*is not defined"));
