@@ -1,6 +1,7 @@
 #include "binary/decoder.h"
 
 #include "grammar/operand_walk.h"
+#include "ir/effects.h"
 
 namespace hone {
 
@@ -151,6 +152,12 @@ bool Decoder::may_use_ahead() const {
   }
 }
 
+// Passes move the operands of the instructions that they understand into phis, where no function may stand.
+bool Decoder::may_name_function(size_t position) const {
+  if (op_ == Op::FunctionCall) return position == 0;
+  return is_debug(op_) || (effect(op_) == Effect::Unknown && op_ != Op::Store && op_ != Op::ConstantComposite);
+}
+
 bool Decoder::is_plain_function_use(size_t position) const {
   switch (op_) {
     case Op::FunctionCall:
@@ -173,6 +180,7 @@ Value Decoder::unusual_use(Word id, size_t position) {
     case IdState::AwaitedPointer:
       if (info(op_).role != OpRole::Type && !may_use_ahead()) fail_id(id, "is used before it is defined");
       return found.value;
+    case IdState::AwaitedInVain: return found.value;
     case IdState::Label:
     case IdState::AwaitedLabel: fail_id(id, "is a label, not a value");
     case IdState::Group:
@@ -195,6 +203,9 @@ Value Decoder::unusual_use(Word id, size_t position) {
     case IdState::AwaitedFunction:
     case IdState::Function:
       if (info(op_).role == OpRole::Type) fail_id(id, "is not a type");
+      if (may_name_function(position)) break;
+      if (found.state == IdState::Function) fail_id(id, "is a function, not a value");
+      found.state = IdState::AwaitedInVain;
       break;
   }
   if (!is_plain_function_use(position)) {
@@ -214,7 +225,8 @@ Value Decoder::unusual_define(Value value, IdState state) {
                       : found.state == IdState::AwaitedFunction ? state == IdState::Function
                       : found.state == IdState::AwaitedPointer  ? is_pointer
                                                                 : !in_function_ || state == IdState::Function;
-    if (!fits) fail_id(id, "is used before it is defined, or as the wrong kind of thing");
+    if (!fits || found.state == IdState::AwaitedInVain)
+      fail_id(id, "is used before it is defined, or as the wrong kind of thing");
     if (state == IdState::Value) found.flags.add(Flag::Referenced);
     if (value != found.value) {
       const Inst& inst = module_[value];

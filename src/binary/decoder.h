@@ -131,6 +131,7 @@ class Decoder {
   Value unusual_use(Word id, size_t position);
   Value unusual_define(Value value, IdState state);
   bool may_use_ahead() const;
+  bool may_name_function(size_t position) const;
   bool is_plain_function_use(size_t position) const;
 
   Module& module_;

@@ -19,6 +19,7 @@ enum class IdState : uint8_t {
   AwaitedFunction,
   AwaitedGlobal,
   AwaitedPointer,
+  AwaitedInVain,  // as a plain value, so no later definition can be right
 };
 
 struct IdEntry {

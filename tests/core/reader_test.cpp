@@ -43,6 +43,7 @@ TEST(Reader, RefusesAUseThatIsNotDominated) {
 }
 
 TEST(Reader, RefusesIdsOfTheWrongKind) {
+  EXPECT_THAT(with_body("%x = OpCopyObject %void %main").error, HasSubstr("is a function, not a value"));
   EXPECT_THAT(with_body("%x = OpNot %one %one").error, HasSubstr("is not a type"));
   EXPECT_THAT(with_body("%x = OpFunctionCall %void %one").error, HasSubstr("is not a function"));
   EXPECT_THAT(with_body("OpBranch %one\n%next = OpLabel").error, HasSubstr("is not a label"));
