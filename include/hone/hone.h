@@ -61,12 +61,23 @@ struct Options {
   /// Called after each step. The step's views last until the call returns.
   std::function<void(const Step&)> on_step{};
   bool print_steps = false;
+
+  bool strict_float = false;        ///< Allow only those rewrites of floats that keep every bit.
+  bool fuse_multiply_add = false;   ///< Turn a product and a sum into `Fma`, where the module allows it.
+  bool collect_statistics = false;  ///< Fill in `Result::statistics`.
+};
+
+/// How often a transformation or an algebraic rule changed something.
+struct Statistic {
+  std::string name;  ///< A transformation's, or "rule:" and a rule's.
+  uint64_t count = 0;
 };
 
 struct Result {
   std::vector<uint32_t> words;  ///< The output module; empty after an error.
   std::string error;            ///< One line that names the place and the cause; empty after success.
   std::vector<std::string> warnings;
+  std::vector<Statistic> statistics{};  ///< Sorted by name, without what never fired.
 
   [[nodiscard]] bool ok() const { return error.empty(); }
 };

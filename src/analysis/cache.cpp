@@ -1,5 +1,7 @@
 #include "analysis/cache.h"
 
+#include "analysis/liveness.h"
+#include "analysis/loops.h"
 #include "ir/flow_editor.h"
 
 namespace hone {
@@ -40,11 +42,21 @@ const LocalUses& local_uses(Function& function) {
   return refresh(function, cache_of(function).local_uses, function.epoch(), dominance(function));
 }
 
+const Loops& loops(Function& function) {
+  return refresh(function, cache_of(function).loops, function.epoch(), dominance(function), constructs(function));
+}
+
+const Liveness& liveness(Function& function) {
+  return refresh(function, cache_of(function).liveness, function.epoch(), dominance(function), constructs(function));
+}
+
 void drop_analyses(Function& function) {
   if (!function.analyses) return;
   drop(function, function.analyses->dominance);
   drop(function, function.analyses->constructs);
   drop(function, function.analyses->local_uses);
+  drop(function, function.analyses->loops);
+  drop(function, function.analyses->liveness);
 }
 
 void verify_kept_analyses(const Function& function) {
@@ -53,16 +65,17 @@ void verify_kept_analyses(const Function& function) {
   }
   const AnalysisCache* const cache = function.analyses;
   if (!cache) return;
-  const Dominance fresh(function);
-  if (cache->dominance.epoch == function.flow_epoch() && *cache->dominance.result != fresh) {
-    throw InternalError("the kept dominance is stale");
-  }
-  if (cache->constructs.epoch == function.flow_epoch() && *cache->constructs.result != Constructs(function)) {
-    throw InternalError("the kept constructs are stale");
-  }
-  if (cache->local_uses.epoch == function.epoch() && *cache->local_uses.result != LocalUses(function, fresh)) {
-    throw InternalError("the kept uses of locals are stale");
-  }
+  const Dominance tree(function);
+  const Constructs nesting(function);
+  const auto verify = [&]<class Analysis>(const Cached<Analysis>& cached, uint64_t epoch, const char* message,
+                                          const auto&... inputs) {
+    if (cached.epoch == epoch && *cached.result != Analysis(function, inputs...)) throw InternalError(message);
+  };
+  verify(cache->dominance, function.flow_epoch(), "the kept dominance is stale");
+  verify(cache->constructs, function.flow_epoch(), "the kept constructs are stale");
+  verify(cache->local_uses, function.epoch(), "the kept uses of locals are stale", tree);
+  verify(cache->loops, function.epoch(), "the kept loops are stale", tree, nesting);
+  verify(cache->liveness, function.epoch(), "the kept liveness is stale", tree, nesting);
 }
 
 }  // namespace hone

@@ -9,6 +9,9 @@
 
 namespace hone {
 
+class Liveness;
+class Loops;
+
 template <class Analysis>
 struct Cached {
   Analysis* result = nullptr;
@@ -19,12 +22,16 @@ struct AnalysisCache {
   Cached<Dominance> dominance;
   Cached<Constructs> constructs;
   Cached<LocalUses> local_uses;
+  Cached<Loops> loops;
+  Cached<Liveness> liveness;
   uint32_t computations = 0;  // how often any of them had to be worked out
 };
 
 const Dominance& dominance(Function& function);
 const Constructs& constructs(Function& function);
 const LocalUses& local_uses(Function& function);
+const Loops& loops(Function& function);
+const Liveness& liveness(Function& function);
 
 /// Frees the memory of a function's analyses, when no pass will come back to it.
 void drop_analyses(Function& function);

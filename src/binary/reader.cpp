@@ -42,16 +42,9 @@ void note_capability(Module& module, spv::Capability capability) {
     case Int16: module.features.add(Feature::Int16); break;
     case Float16: module.features.add(Feature::Float16); break;
     case RayTracingNV: module.features.add(Feature::PayloadsByLocation); break;
-    case FunctionFloatControlINTEL: module.features.add(Feature::DirectedRounding); break;
+    case FunctionFloatControlINTEL: module.features.add(Feature::FloatModesByFunction); break;
+    case Kernel: module.features.add(Feature::Kernel); break;
     default: break;
-  }
-}
-
-void note_mode(Module& module, spv::ExecutionMode mode) {
-  using enum spv::ExecutionMode;
-  if (mode == DenormFlushToZero) module.features.add(Feature::FlushDenormals);
-  if (mode == RoundingModeRTZ || mode == RoundingModeRTPINTEL || mode == RoundingModeRTNINTEL) {
-    module.features.add(Feature::DirectedRounding);
   }
 }
 
@@ -120,7 +113,6 @@ class ModuleReader {
         break;
       case Op::ExtInstImport: note_import(value); break;
       case Op::MemoryModel: note_memory_model(inst); break;
-      case Op::ExecutionMode: note_mode(module_, inst.literal_as<spv::ExecutionMode>(0)); break;
       case Op::EntryPoint: {
         const auto model = inst.literal_as<spv::ExecutionModel>(0);
         if (model >= spv::ExecutionModel::RayGenerationKHR && model <= spv::ExecutionModel::CallableKHR) {

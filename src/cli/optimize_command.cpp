@@ -36,6 +36,9 @@ std::vector<uint32_t> optimize(const ModuleFile& input, const OptimizeRequest& r
   if (!result.ok()) throw Failure(input.name, result.error);
   for (const std::string& warning : result.warnings) print_warning(input.name, warning);
   if (request.time_report) report.print(stderr);
+  for (const auto& [name, count] : result.statistics) {
+    std::fprintf(stderr, "%10llu  %s\n", static_cast<unsigned long long>(count), name.c_str());
+  }
   return std::move(result.words);
 }
 

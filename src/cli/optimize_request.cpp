@@ -18,10 +18,13 @@ struct Switch {
   std::string_view summary;
 };
 
-constexpr Switch<Options> preserving_switches[] = {
+constexpr Switch<Options> option_switches[] = {
     {"--preserve-bindings", &Options::preserve_bindings, "Keep unused descriptors."},
     {"--preserve-interface", &Options::preserve_interface, "Keep every variable that an entry point lists."},
     {"--preserve-spec-constants", &Options::preserve_spec_constants, "Keep unused specialization constants."},
+    {"--strict-float", &Options::strict_float, "Allow only those rewrites of floats that keep every bit."},
+    {"--fuse-multiply-add", &Options::fuse_multiply_add, "Turn a product and a sum into Fma, where allowed."},
+    {"--stats", &Options::collect_statistics, "Print how often each transformation and rule fired."},
 };
 
 constexpr Switch<Rules> validator_switches[] = {
@@ -67,14 +70,26 @@ bool parse_switch(const Arguments& arguments, std::span<const Switch<Settings>> 
   return found != switches.end();
 }
 
+std::string values_of(std::string_view name) {
+  const std::string prefix = std::string(name) + "=";
+  for (const TransformationInfo& other : transformations()) {
+    if (other.name.starts_with(prefix)) return "no value but " + in_quotes(other.name.substr(prefix.size()));
+  }
+  return "no value";
+}
+
 bool parse_transformation(const Arguments& arguments, Options& options) {
   if (!arguments.flag().starts_with("--")) return false;
-  const std::string_view name = arguments.flag().substr(2);
-  const std::span<const TransformationInfo> known = transformations();
-  if (std::ranges::find(known, name, &TransformationInfo::name) == known.end()) return false;
+  const auto is_known = [](std::string_view name) {
+    return std::ranges::find(transformations(), name, &TransformationInfo::name) != transformations().end();
+  };
+  // A name can include a value, as in loop-unroll=auto.
+  const bool is_whole_name = is_known(arguments.word().substr(2));
+  const std::string_view name = (is_whole_name ? arguments.word() : arguments.flag()).substr(2);
+  if (!is_known(name)) return false;
 
-  if (const auto value = arguments.attached_value()) {
-    if (name != "scalar-replacement") throw Failure(std::string(arguments.flag()) + " takes no value");
+  if (const auto value = is_whole_name ? std::nullopt : arguments.attached_value()) {
+    if (name != "scalar-replacement") throw Failure(std::string(arguments.flag()) + " takes " + values_of(name));
     // spirv-opt's callers pass a size limit here. hone chooses its own, so it only has to be a number.
     arguments.number(*value);
   }
@@ -107,7 +122,7 @@ void parse_flag(Arguments& arguments, OptimizeRequest& request) {
     request.action = OptimizeRequest::Action::PrintHelp;
   } else if (arguments.is_switch("--version")) {
     request.action = OptimizeRequest::Action::PrintVersion;
-  } else if (!parse_switch<Options>(arguments, preserving_switches, request.options) &&
+  } else if (!parse_switch<Options>(arguments, option_switches, request.options) &&
              !parse_switch<Rules>(arguments, validator_switches, request.rules) &&
              !parse_transformation(arguments, request.options)) {
     throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone --help");
@@ -147,7 +162,7 @@ std::string optimize_help() {
   help += " Without INPUT, or with -, it reads standard input.\n\n";
   help += help_row("-O", "Optimize: permit every transformation marked * below.");
   help += help_row("-o OUTPUT", "Where to write. It may be INPUT, or - for standard output.");
-  for (const auto& s : preserving_switches) help += help_row(s.flag, s.summary);
+  for (const auto& s : option_switches) help += help_row(s.flag, s.summary);
   help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
   help += help_row("--check", "Run the input and the result, and write nothing if they differ.");
   help += help_row("--print-all", "Print the IR to standard error after each step that changes it.");

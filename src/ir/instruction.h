@@ -27,6 +27,7 @@ enum class Flag : uint8_t {
   // Decorations that an instruction must keep.
   NoContraction,
   NonUniform,
+  Invariant,  // no decoration of its own: it feeds an output that has one
   // Decorations that an instruction may lose.
   RelaxedPrecision,
   NoSignedWrap,
@@ -48,7 +49,7 @@ enum class Flag : uint8_t {
 
 using Flags = EnumSet<Flag, uint16_t>;
 
-inline constexpr Flags obligations = {Flag::NoContraction, Flag::NonUniform};
+inline constexpr Flags obligations = {Flag::NoContraction, Flag::NonUniform, Flag::Invariant};
 inline constexpr Flags permissions = {Flag::RelaxedPrecision, Flag::NoSignedWrap, Flag::NoUnsignedWrap};
 
 struct FlagDecoration {

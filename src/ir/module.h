@@ -3,8 +3,10 @@
 
 #include <array>
 
+#include "ir/float_modes.h"
 #include "ir/pool.h"
 #include "support/hash_table.h"
+#include "support/tally.h"
 
 namespace hone {
 
@@ -44,9 +46,9 @@ enum class Feature : uint8_t {
   RayTracingStage,
   HasVolatile,  // something is decorated Volatile
   HasHandles,   // there are image or sampler types
-  // Some entry point asks for these, at some width.
-  DirectedRounding,
-  FlushDenormals,
+  HasInvariant,
+  Kernel,
+  FloatModesByFunction,  // decorations can give a function modes of its own
 };
 
 /// Scratch memory of `ValueMap`.
@@ -70,6 +72,8 @@ class Module : public Pool {
   Word generator = 0;
   Word id_bound = 1;  // above every source id
   EnumSet<Feature> features;
+  FloatModes float_modes;
+  Tally* tally = nullptr;  // of what the passes do, if the caller asked for that
 
   Vector<Value> preamble;   // from the capabilities to the source text, in order
   Vector<Value> processes;  // OpModuleProcessed

@@ -7,12 +7,14 @@
 namespace hone {
 
 class CallGraph;
+class ModuleVariables;
 
 // calls/ (the inliner has a header of its own)
 
 /// Returns whether the function now has at most one return, which lies in no construct.
 bool merge_returns(Function& function);
 void remove_dead_functions(Module& module, const CallGraph& graph);
+void simplify_signatures(Module& module);
 
 // variables/ (Private variables have a header of their own)
 /// With `only_for_promotion`, leaves whole what promotion can take as it is. Each load or store of a member that it
@@ -20,18 +22,41 @@ void remove_dead_functions(Module& module, const CallGraph& graph);
 void split_locals(Function& function, bool only_for_promotion, uint64_t& budget);
 void promote_locals(Function& function, bool through_access_chains);
 void convert_local_access_chains(Function& function);
+void copy_propagate_arrays(Function& function);
+void reduce_load_sizes(Function& function);
+void remove_write_only_variables(Module& module, ModuleVariables& variables);
+void split_array_variables(Module& module, ModuleVariables& variables);
+void shrink_variables(Module& module, ModuleVariables& variables);
+void share_large_constants(Module& module, ModuleVariables& variables);
+
+// memory/
+
+void optimize_accesses(Function& function, Transformations permitted);
 
 // values/
 
 /// Returns whether another walk could find more.
 bool simplify(Function& function, Transformations permitted);
 void remove_dead_code(Function& function);
+void remove_dead_components(Function& function, Transformations permitted);
+void split_phis(Function& function);
+void propagate_constants(Function& function);
+void vectorize(Function& function);
 void place_handles(Function& function);
 void repair_indices(Function& function);
 
 // control_flow/
 
 void merge_blocks(Function& function, Transformations permitted);
+void unroll_loops(Function& function, bool without_hint);
+void propagate_conditions(Function& function);
+void simplify_branches(Function& function, Transformations permitted);
+void move_code(Function& function);
+
+// lowering/
+
+void leave_ssa(Function& function, bool for_every_value);
+void lower_phis(Function& function);
 
 // module/
 

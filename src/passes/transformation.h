@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "ir/module.h"
 #include "support/enum_set.h"
 
 namespace hone {
@@ -25,6 +26,31 @@ enum class Transformation : uint8_t {
   DeadCode,
   MergeBlocks,
   BypassEmptyBlocks,
+  Algebraic,
+  CopyPropagateArrays,
+  ReduceLoadSize,
+  ForwardLoads,
+  DeadStores,
+  UnrollHinted,
+  UnrollAll,
+  PropagateConstants,
+  PropagateConditions,
+  ThreadBranches,
+  MergeIfs,
+  IfConversion,
+  ConditionalDiscard,
+  SplitPhis,
+  DeadInserts,
+  DeadVectorComponents,
+  SimplifySignatures,
+  WriteOnlyVariables,
+  SplitArrays,
+  ShrinkVariables,
+  LargeConstants,
+  CodeMotion,
+  OutOfSsa,
+  OutOfSsaAll,
+  LowerPhis,
   DeadConstants,
   DeadVariables,
   CompactIds,
@@ -61,10 +87,41 @@ inline constexpr auto transformation_table = [] {
        "Remove all code, control flow and globals that no effect depends on."},
       {MergeBlocks, "merge-blocks", true, "Join a block with its only successor."},
       {BypassEmptyBlocks, "cfg-cleanup", true, "Remove the empty arms of selections."},
+      {Algebraic, "algebraic", true, "Rewrite expressions by the algebraic rules."},
+      {CopyPropagateArrays, "copy-propagate-arrays", true, "Read the source of a local copy in its place."},
+      {ReduceLoadSize, "reduce-load-size", true, "Load the members in use, and not the whole."},
+      {ForwardLoads, "forward-loads", true, "Reuse what was last loaded from or stored to the same memory."},
+      {DeadStores, "eliminate-dead-stores", true, "Remove stores that are overwritten or change nothing."},
+      {UnrollHinted, "loop-unroll", true, "Unroll the loops that are marked Unroll."},
+      {UnrollAll, "loop-unroll=auto", true, "Unroll those, and every other loop where it pays."},
+      {PropagateConstants, "ccp", true, "Propagate constants around loops."},
+      {PropagateConditions, "propagate-conditions", true, "Use what a branch has tested inside its arms."},
+      {ThreadBranches, "thread-branches", true, "Skip a branch whose way is known from the way into it."},
+      {MergeIfs, "merge-ifs", true, "Join neighbouring ifs on one condition, and simplify trivial switches."},
+      {IfConversion, "if-conversion", true, "Turn cheap ifs into selects and logic."},
+      {ConditionalDiscard, "conditional-discard", true, "Give nested and neighbouring discards one condition."},
+      {SplitPhis, "split-phis", true, "Turn a phi that is only taken apart into phis of its members."},
+      {DeadInserts, "eliminate-dead-inserts", true, "Remove inserts of members that nothing reads."},
+      {DeadVectorComponents, "vector-dce", true, "Remove the work on vector components that nothing reads."},
+      {SimplifySignatures, "simplify-signatures", true,
+       "Pass values in place of pointers, and drop unused parameters and results."},
+      {WriteOnlyVariables, "eliminate-write-only-variables", true, "Remove variables and members that nothing reads."},
+      {SplitArrays, "split-array-vars", true, "Split the levels of arrays that only constants index."},
+      {ShrinkVariables, "shrink-vec-array-vars", true, "Drop unused components and tail elements of variables."},
+      {LargeConstants, "large-constants", true, "Turn locals that only hold constants into shared tables."},
+      {CodeMotion, "gcm", true, "Move work out of loops and into the branch that uses it, and merge equal work."},
+      {OutOfSsa, "out-of-ssa", false, "Turn phis into variables, which webs share where they can."},
+      {OutOfSsaAll, "out-of-ssa=all", false, "The same for every value."},
+      {LowerPhis, "lower-phis", false, "Turn each phi into a variable of its own."},
       {DeadConstants, "eliminate-dead-const", true, "Remove unused constants."},
       {DeadVariables, "eliminate-dead-variables", true, "Remove unused global variables."},
       {CompactIds, "compact-ids", false, "Renumber ids from 1, without gaps."},
   });
 }();
+
+/// Counts one firing for `--stats`.
+inline void note_fired(Module& module, Transformation transformation) {
+  if (module.tally) module.tally->add(transformation_table[static_cast<size_t>(transformation)].name);
+}
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "pipeline/pipeline.h"
 
 #include "analysis/cache.h"
+#include "analysis/module_variables.h"
 #include "binary/reader.h"
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
@@ -15,6 +16,7 @@ using enum Transformation;
 
 // Real code settles in two or three rounds. The bound keeps time linear for code that yields one more find in each.
 constexpr unsigned max_rounds = 8;
+constexpr unsigned max_refinements = 4;
 
 // Splitting can double a nested type's copies at each level.
 constexpr uint64_t base_split_budget = 4096;
@@ -39,14 +41,13 @@ class Pipeline {
       : module_(module), options_(options), permitted_(permitted), steps_(steps), result_(result) {}
 
   void run() {
+    for (const Function* function : module_.functions()) epochs_as_read_.push_back(function->epoch());
     if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
     optimize_functions();
     if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
-    for (Function* function : changed_) {
-      if (!function->has_body()) continue;
-      steps_.run("place-handles", *function, [&] { place_handles(*function); });
-      steps_.run("repair-indices", *function, [&] { repair_indices(*function); });
-    }
+    for_each_body([&](Function& function) { refine(function); });
+    optimize_across_functions();
+    for_each_body([&](Function& function) { finish(function); });
     remove_globals();
     // A checked build compacts every module, so that all tests exercise it.
     if (checked_build || is_mostly_holes()) steps_.run("compact-pool", module_, [&] { module_.compact(); });
@@ -54,6 +55,19 @@ class Pipeline {
 
  private:
   bool permits(Transformation transformation) const { return permitted_.has(transformation); }
+
+  template <class Visit>
+  void for_each_body(Visit visit) {
+    for (Function* function : module_.functions()) {
+      if (function->has_body()) visit(*function);
+    }
+  }
+
+  /// Runs `pass` on a function or the module, if any of the transformations is permitted.
+  template <class Unit, class Pass, class... Arguments>
+  void step(Transformations any_of, std::string_view name, Pass pass, Unit& unit, Arguments&&... arguments) {
+    if (permitted_.has_any(any_of)) steps_.run(name, unit, [&] { pass(unit, arguments...); });
+  }
 
   bool is_mostly_holes() const {
     constexpr uint32_t small_pool = 1U << 20;
@@ -83,13 +97,77 @@ class Pipeline {
   }
 
   void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
-    const uint64_t epoch_at_start = function.epoch();
     if (permits(Inline) && function.may_call()) steps_.run("inline", function, [&] { inliner.inline_calls(function); });
     if (permits(MergeReturn)) steps_.run("merge-returns", function, [&] { merge_returns(function); });
     if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
       steps_.run("private-to-local", function, [&] { privates.localize(function); });
     }
 
+    settle(function);
+  }
+
+  /// The passes that pay only once all is inlined. Each group leaves work for `settle`.
+  void refine(Function& function) {
+    for (unsigned round = 0; round < max_refinements; ++round) {
+      const uint64_t epoch = function.epoch();
+      settle_after(function, [&] {
+        step({CopyPropagateArrays}, "copy-propagate-arrays", copy_propagate_arrays, function);
+        step({ReduceLoadSize}, "reduce-load-sizes", reduce_load_sizes, function);
+        step({ForwardLoads, DeadStores}, "optimize-accesses", optimize_accesses, function, permitted_);
+        step({PropagateConstants}, "propagate-constants", propagate_constants, function);
+        step({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
+      });
+      settle_after(function,
+                   [&] { step({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll)); });
+      settle_after(function, [&] {
+        step({SplitPhis}, "split-phis", split_phis, function);
+        step({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function, permitted_);
+        step({ThreadBranches, MergeIfs, IfConversion, ConditionalDiscard}, "simplify-branches", simplify_branches,
+             function, permitted_);
+      });
+      if (function.epoch() == epoch) break;
+    }
+  }
+
+  void optimize_across_functions() {
+    Vector<uint64_t> epochs(module_.arena());
+    for_each_body([&](const Function& function) { epochs.push_back(function.epoch()); });
+    step({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
+    ModuleVariables variables(module_);
+    step({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
+    step({LargeConstants}, "large-constants", share_large_constants, module_, variables);
+    step({SplitArrays}, "split-arrays", split_array_variables, module_, variables);
+    step({ShrinkVariables}, "shrink-variables", shrink_variables, module_, variables);
+    const uint64_t* epoch = epochs.begin();
+    for_each_body([&](Function& function) {
+      if (function.epoch() == *epoch++) return;
+      settle(function);
+      refine(function);
+    });
+  }
+
+  void finish(Function& function) {
+    settle_after(function, [&] { step({Algebraic}, "vectorize", vectorize, function); });
+    step({CodeMotion}, "move-code", move_code, function);
+    step({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
+    step({LowerPhis}, "lower-phis", lower_phis, function);
+    if (function.epoch() != epochs_as_read_[function.number()]) {
+      steps_.run("place-handles", function, [&] { place_handles(function); });
+      steps_.run("repair-indices", function, [&] { repair_indices(function); });
+    }
+    function.sweep();
+    drop_analyses(function);
+  }
+
+  template <class Passes>
+  void settle_after(Function& function, Passes passes) {
+    const uint64_t epoch = function.epoch();
+    passes();
+    if (function.epoch() != epoch) settle(function);
+  }
+
+  /// Promotes and cleans until that finds nothing more.
+  void settle(Function& function) {
     split_budget_ = base_split_budget + split_budget_per_instruction * function.size();
     // Cleaning can make an index constant or an address plain, and so free more variables.
     promote_variables(function);
@@ -98,10 +176,7 @@ class Pipeline {
       const bool is_unsettled = clean(function);
       if (function.epoch() == epoch || !(promote_variables(function) || is_unsettled)) break;
     }
-
-    if (function.epoch() != epoch_at_start) changed_.push_back(&function);
     function.sweep();
-    if (role.call_sites == 0) drop_analyses(function);
   }
 
   /// Returns whether it changed anything.
@@ -148,8 +223,8 @@ class Pipeline {
   Transformations permitted_;
   Steps& steps_;
   Result& result_;
-  uint64_t split_budget_ = 0;  // what is left for the function at hand
-  Vector<Function*> changed_{module_.arena()};
+  uint64_t split_budget_ = 0;                         // what is left for the function at hand
+  Vector<uint64_t> epochs_as_read_{module_.arena()};  // by the number of each function
 };
 
 }  // namespace
@@ -160,9 +235,14 @@ void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& 
   Steps steps(module, options);
   steps.run("read", module, [&] { read_module(words, module, options.max_id_bound); });
   if (permitted.empty()) return result.words.assign(words.begin(), words.end());
+  module.float_modes = find_float_modes(module, options.strict_float);
+  Tally tally(arena);
+  if (options.collect_statistics) module.tally = &tally;
   Pipeline(module, options, permitted, steps, result).run();
   steps.run_last("write",
                  [&] { result.words = write_module(module, {permitted.has(CompactIds), options.max_id_bound}); });
+  for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});
+  std::ranges::sort(result.statistics, {}, &Statistic::name);
 }
 
 }  // namespace hone

@@ -9,7 +9,7 @@
 namespace hone {
 
 /// A pure operation on constants.
-Value fold_constants(Module& module, const Inst& inst);
+Value fold_constants(Module& module, Value value);
 
 /// An operation with a neutral or absorbing operand, a select that has no choice, or a round trip.
 Value fold_identity(Module& module, const Inst& inst);

@@ -42,7 +42,10 @@ std::optional<uint64_t> evaluate(const Module& module, const Inst& inst, uint32_
   if (inst.op == Op::Select) return operands[operands[0].bits != 0 ? 1 : 2].bits;
   if (inst.op == Op::Bitcast) return operands[0].width == width ? std::optional(operands[0].bits) : std::nullopt;
   if (result_type.op == Op::TypeFloat || module.op(scalar_type(module, module.type(inst.id(0)))) == Op::TypeFloat) {
-    return evaluate_float(inst.op, operands, width, !module.has(Feature::DirectedRounding));
+    return evaluate_float(inst.op, operands, width,
+                          std::ranges::all_of(module.float_modes.by_width, [](const FloatMode& mode) {
+                            return mode.rounding == Rounding::Nearest;
+                          }));
   }
   return evaluate_integer(inst.op, operands);
 }
@@ -61,7 +64,8 @@ Value fold_any_or_all(Module& module, const Inst& inst) {
 
 }  // namespace
 
-Value fold_constants(Module& module, const Inst& inst) {
+Value fold_constants(Module& module, Value value) {
+  const Inst& inst = module[value];
   const Type scalar = scalar_type(module, inst.type);
   if (inst.ids().size() > max_operands || width_of(module[scalar]) == 0) return {};
   if (inst.op == Op::Any || inst.op == Op::All) return fold_any_or_all(module, inst);

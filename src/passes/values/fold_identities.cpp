@@ -58,11 +58,13 @@ Value fold_integer(const Module& module, const Inst& inst) {
 Value fold_float(const Module& module, const Inst& inst) {
   const Inst& type = module[scalar_type(module, inst.type)];
   // Where denormals are flushed, multiplying by one flushes them.
-  if (type.op != Op::TypeFloat || type.literals().size() != 1 || module.has(Feature::FlushDenormals)) return {};
+  if (type.op != Op::TypeFloat || type.literals().size() != 1) return {};
+  const FloatMode& mode = module.float_modes[type.literal(0)];
+  if (mode.denormals == Denormals::Flushed || mode.denormals == Denormals::Unknown) return {};
   const Binary x(module, inst);
   const uint64_t one = float_one(type.literal(0));
   if (inst.op == Op::FMul) return x.without(one);
-  if (inst.op == Op::FSub) return module.has(Feature::DirectedRounding) ? Value{} : x.without_right(0);
+  if (inst.op == Op::FSub) return mode.rounding != Rounding::Nearest ? Value{} : x.without_right(0);
   return x.without_right(one);
 }
 

@@ -87,15 +87,15 @@ class Simplifier {
         return is_vector(module_, inst.type) ? fold_vector(function_, value) : fold_aggregate(function_, value);
       case Op::CompositeInsert:
       case Op::VectorShuffle: return is_vector(module_, inst.type) ? fold_vector(function_, value) : Value{};
-      default: return fold_operation(inst);
+      default: return fold_operation(value, inst);
     }
   }
 
-  Value fold_operation(const Inst& inst) {
+  Value fold_operation(Value value, const Inst& inst) {
     size_t constants = 0;
     for (const Value operand : inst.ids()) constants += is_constant(module_.op(operand)) ? 1 : 0;
     if (constants == 0 && inst.ids().size() == 2) return {};
-    const Value folded = constants == inst.ids().size() ? fold_constants(module_, inst) : Value{};
+    const Value folded = constants == inst.ids().size() ? fold_constants(module_, value) : Value{};
     return folded ? folded : fold_identity(module_, inst);
   }
 

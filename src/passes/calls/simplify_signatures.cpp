@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void simplify_signatures(Module&) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void simplify_branches(Function&, Transformations) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void leave_ssa(Function&, bool) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void lower_phis(Function&) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void optimize_accesses(Function&, Transformations) {}
+
+}  // namespace hone

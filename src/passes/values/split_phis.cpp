@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void split_phis(Function&) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void vectorize(Function&) {}
+
+}  // namespace hone

@@ -1,0 +1,7 @@
+#include "passes/passes.h"
+
+namespace hone {
+
+void split_array_variables(Module&, ModuleVariables&) {}
+
+}  // namespace hone
