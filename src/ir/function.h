@@ -84,6 +84,11 @@ class Function {
   // Editing instructions. Edges, and with them terminators, belong to `FlowEditor`.
 
   void add_parameter(Value parameter) { parameters_.push_back(parameter); }
+  /// The function's type, its calls and the parameters that go are left to the caller.
+  void set_parameters(std::span<const Value> parameters) {
+    parameters_.assign(parameters);
+    ++epoch_;
+  }
 
   /// Puts an instruction that is in no block before `position`.
   void insert(Value position, Value value) { link(module_.block(position), position, value); }
