@@ -6,6 +6,7 @@
 #include "ir/decorations.h"
 #include "ir/function.h"
 #include "ir/types.h"
+#include "ir/value_map.h"
 
 namespace hone {
 namespace {
@@ -59,6 +60,7 @@ class ModuleReader {
     if (const Word id = decoder_.ids().find_undefined()) fail_at_first_mention(id);
     check_entry_points();
     for (const Function* function : module_.functions()) check_function(*function);
+    if (has_interludes_) check_that_no_function_needs_the_epilogue();
     if (has_groups_) drop_repeated_decorations(module_);
     mark_accesses_of_volatile_memory(module_);
   }
@@ -86,7 +88,7 @@ class ModuleReader {
       case Op::ModuleProcessed: return module_.processes.push_back(decoder_.decode());
       case Op::Line:
       case Op::NoLine: return locations_.read_line();
-      case Op::Function: in_epilogue_ = has_globals_ = true; return read_function(decoder_, locations_);
+      case Op::Function: return read_next_function();
       case Op::TypeStructContinuedINTEL:
       case Op::ConstantCompositeContinuedINTEL:
       case Op::SpecConstantCompositeContinuedINTEL:
@@ -94,6 +96,29 @@ class ModuleReader {
       case Op::ConditionalEntryPointINTEL:
       case Op::ConditionalCapabilityINTEL: decoder_.give_up("hone does not model this instruction");
       default: return read_global(op);
+    }
+  }
+
+  void read_next_function() {
+    if (has_graphs_) decoder_.fail("the function comes after a graph");
+    in_epilogue_ = has_globals_ = true;
+    has_interludes_ = !module_.epilogue.empty();
+    read_function(decoder_, locations_);
+  }
+
+  // What stands between functions is written after them all, where no function could use it.
+  void check_that_no_function_needs_the_epilogue() {
+    ValueSet epilogue(module_);
+    for (const Value value : module_.epilogue) epilogue.insert(value);
+    const auto check = [&](Value value) {
+      if (epilogue.contains(value)) throw Unsupported("a function uses an instruction that stands between functions");
+    };
+    for (Location& location : module_.locations) location.for_each_value(check);
+    for (const Function* function : module_.functions()) {
+      check(module_[function->declaration()].id(0));
+      for (const Block* block : function->blocks()) {
+        for (const Value value : function->instructions(block)) std::ranges::for_each(module_.operands(value), check);
+      }
     }
   }
 
@@ -239,6 +264,7 @@ class ModuleReader {
   bool has_globals_ = false;
   bool has_groups_ = false;
   bool has_graphs_ = false;
+  bool has_interludes_ = false;
   bool in_epilogue_ = false;
 };
 

@@ -135,6 +135,37 @@ TEST(Reader, MergesEqualConstantsUnlessTheirPrecisionDiffers) {
   EXPECT_EQ(constants_read("OpDecorate %a RelaxedPrecision"), constants_read("") + 1);
 }
 
+std::vector<Word> with_interlude(const std::string& interlude, const std::string& second_body) {
+  return samples::assemble(R"(
+    OpCapability Shader
+    OpCapability Linkage
+    OpExtension "SPV_KHR_non_semantic_info"
+    %notes = OpExtInstImport "NonSemantic.Notes"
+    OpMemoryModel Logical GLSL450
+    OpDecorate %second LinkageAttributes "second" Export
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %first = OpFunction %void None %signature
+    %first_entry = OpLabel
+    OpReturn
+    OpFunctionEnd
+  )" + interlude + "\n%second = OpFunction %void None %signature\n%second_entry = OpLabel\n" +
+                           second_body + "\nOpReturn\nOpFunctionEnd");
+}
+
+TEST(Reader, PassesThroughAFunctionThatUsesWhatStandsBetweenFunctions) {
+  const std::string note = "%note = OpExtInst %void %notes 1";
+  EXPECT_THAT(optimize(with_interlude(note, "")).warnings, ElementsAre());
+  const std::vector<Word> used = with_interlude(note, "%remark = OpExtInst %void %notes 2 %note");
+  EXPECT_THAT(optimize(used).warnings, ElementsAre(HasSubstr("between functions")));
+  EXPECT_EQ(optimize(used).words, used);
+}
+
+TEST(Reader, RefusesAFunctionAfterAGraph) {
+  if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << "This needs SPIRV-Tools 2026.4.";
+  EXPECT_THAT(optimize(with_interlude("%graph = OpGraphARM %void", "")).error, HasSubstr("after a graph"));
+}
+
 TEST(Reader, KeepsIdsFarBeyondTheSizeOfTheModule) {
   std::vector<Word> words = samples::fragment_shader();
   constexpr Word far = 4'000'000;
