@@ -1,6 +1,7 @@
 set(sources
   composite_expressions.cpp
   constants.cpp
+  counters.cpp
   edges.cpp
   expressions.cpp
   float_expressions.cpp
@@ -13,6 +14,14 @@ set(sources
   loops.cpp
   memory.cpp
   module_builder.cpp
+  patterns/accesses.cpp
+  patterns/arrays.cpp
+  patterns/branches.cpp
+  patterns/constructs.cpp
+  patterns/copies.cpp
+  patterns/guards.cpp
+  patterns/tables.cpp
+  patterns/values.cpp
   profile.cpp
   results.cpp
   selections.cpp

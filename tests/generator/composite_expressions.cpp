@@ -35,6 +35,31 @@ Value reconstruction(Body& body, TypeRef type) {
   return compute(body, Op::CompositeConstruct, type, parts);
 }
 
+// One operation written out for each component, which is at times not quite the same for all.
+Value scalarized_operation(Body& body, TypeRef type) {
+  const TypeRef scalar = type->scalar();
+  if (scalar->kind == Kind::Bool) return construction(body, type);
+  const auto draw_op = [&] {
+    return scalar->kind == Kind::Float ? body.random.pick({Op::FAdd, Op::FSub, Op::FMul, Op::GlslFMax})
+                                       : body.random.pick({Op::IAdd, Op::ISub, Op::IMul, Op::GlslUMin});
+  };
+  const auto draw_source = [&] { return bounded_operand(body, body.random.chance(75) ? type : scalar, 2); };
+  Values components(type->count());
+  for (unsigned level = 0, levels = body.random.between(2, 3); level < levels; ++level) {
+    const Op op = draw_op();
+    const Value source = draw_source();
+    const unsigned rotation = body.random.chance(75) ? 0 : 1;
+    for (unsigned i = 0; i < type->count(); ++i) {
+      const Value part = source.type == scalar ? source
+                                               : compute(body, Op::CompositeExtract, scalar, {source}, source.range,
+                                                         {(i + rotation) % type->count()});
+      components[i] =
+          level == 0 ? part : compute(body, body.random.chance(96) ? op : draw_op(), scalar, {components[i], part});
+    }
+  }
+  return compute(body, Op::CompositeConstruct, type, components);
+}
+
 Value insertion(Body& body, TypeRef type) {
   Value composite = bounded_operand(body, type);
   do {
@@ -94,6 +119,7 @@ Value some_container(Body& body, TypeRef part) {
 }  // namespace
 
 Value composite_expression(Body& body, TypeRef type) {
+  if (type->kind == Kind::Vector && body.random.chance(12)) return scalarized_operation(body, type);
   if (type->kind == Kind::Vector && body.random.chance(40)) {
     return body.random.chance(80) ? shuffle(body, type) : dynamic_insertion(body, type);
   }
@@ -120,6 +146,11 @@ Words path_to(Random& random, TypeRef from, TypeRef to) {
     from = from->parts[index];
   }
   return path;
+}
+
+TypeRef type_at(TypeRef type, const Words& path) {
+  for (const Word index : path) type = type->parts[index];
+  return type;
 }
 
 TypeRef random_part(Random& random, TypeRef type) {

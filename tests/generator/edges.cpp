@@ -43,12 +43,23 @@ Place variable_of_predecessors(Body& body, Target& target) {
   return variable;
 }
 
-void write_kill(Body& body) {
-  body.program.may_kill = true;
-  body.terminate(body.profile.at_least(6) && body.random.chance(60) ? Op::TerminateInvocation : Op::Kill, {});
+}  // namespace
+
+void declare_selection(Body& body, const Target& merge) {
+  using Control = spv::SelectionControl;
+  const Control hint = body.random.chance(body.profile.hints)
+                           ? body.random.pick({Control::Flatten, Control::DontFlatten})
+                           : Control::None;
+  body.declare_merge(Op::SelectionMerge, {merge.label, word(hint)});
 }
 
-}  // namespace
+void declare_loop(Body& body, const Target& merge, Id continue_label) {
+  using Control = spv::LoopControl;
+  const Control hint = body.random.chance(body.profile.hints)
+                           ? body.random.pick({Control::Unroll, Control::Unroll, Control::DontUnroll})
+                           : Control::None;
+  body.declare_merge(Op::LoopMerge, {merge.label, continue_label, word(hint)});
+}
 
 void branch(Body& body, Target& target) { body.terminate(Op::Branch, {target.label}, {&target}); }
 
@@ -75,6 +86,11 @@ void enter(Body& body, Target& target) {
   for (const Phi& phi : phis) body.add_phi(body.cursor().block, phi.result, phi.operands);
 }
 
+void enter_plainly(Body& body, Target& target) {
+  body.begin(target.label, common_scope(target.predecessors),
+             std::ranges::any_of(target.predecessors, &Cursor::reachable));
+}
+
 void enter_declared(Body& body, Target& target, const Cursor& header) {
   if (target.predecessors.empty()) {
     body.begin(target.label, header.scope, false);
@@ -99,6 +115,11 @@ void leave_function(Body& body) {
   } else {
     body.terminate(Op::ReturnValue, {bounded_operand(body, body.result).id});
   }
+}
+
+void write_kill(Body& body) {
+  body.program.may_kill = true;
+  body.terminate(body.profile.at_least(6) && body.random.chance(60) ? Op::TerminateInvocation : Op::Kill, {});
 }
 
 void take_exit(Body& body) {

@@ -142,9 +142,19 @@ Value condition(Body& body) {
   return test;
 }
 
+SmallNumber small_number(Body& body, TypeRef type, unsigned mask) {
+  return {
+      compute(body, Op::BitwiseAnd, type, {foldable_operand(body, type), integer_constant(body.program, type, mask)}),
+      mask};
+}
+
 Value dynamic_index(Body& body, unsigned count) {
-  const TypeRef type = body.types.with_sign(body.random.pick(body.palette.integers), false);
-  const Value number = foldable_operand(body, type);
+  const bool by_counter = body.counter && body.random.chance(60);
+  if (by_counter && body.counter->most < count) return body.counter->value;
+  const TypeRef type =
+      body.types.with_sign(by_counter ? body.counter->value.type : body.random.pick(body.palette.integers), false);
+  const Value number =
+      by_counter && body.counter->value.type == type ? body.counter->value : foldable_operand(body, type);
   const bool is_power_of_two = (count & (count - 1)) == 0;
   if (is_power_of_two) {
     return compute(body, Op::BitwiseAnd, type, {number, integer_constant(body.program, type, count - 1)});
@@ -163,6 +173,10 @@ Value compute(Body& body, Op op, TypeRef type, const Values& operands, Range ran
   if (is_float_arithmetic(op)) decorate_precision(body, result);
   body.history.push_back({op, result, operands, literals});
   return define(body, result);
+}
+
+Value emit_value(Body& body, Op op, TypeRef type, const Words& operands) {
+  return {body.emit(op, body.module.type_id(type), operands), type};
 }
 
 bool repeat_computation(Body& body) {

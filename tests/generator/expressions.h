@@ -18,11 +18,15 @@ Value expression(Body& body, TypeRef type);
 /// A storable value of the same type that depends on `old`.
 Value updated(Body& body, const Value& old);
 Value condition(Body& body);
+/// An operand masked with `mask`.
+SmallNumber small_number(Body& body, TypeRef type, unsigned mask);
 /// An integer below `count` that is not a plain constant.
 Value dynamic_index(Body& body, unsigned count);
 
 /// Writes an instruction without side effects, and adds its result to the scope.
 Value compute(Body& body, Op op, TypeRef type, const Values& operands, Range range = {}, const Words& literals = {});
+/// Writes an instruction that is never repeated, and whose result stays out of the scope.
+Value emit_value(Body& body, Op op, TypeRef type, const Words& operands);
 /// Writes an earlier computation of the function again, whether or not that one dominates.
 bool repeat_computation(Body& body);
 
@@ -55,6 +59,10 @@ Value composite_expression(Body& body, TypeRef type);
 /// A part of some composite.
 Value extraction(Body& body, TypeRef type);
 
+Op integer_comparison_op(Random& random);
+/// What compares floats as a signed comparison or a test of equality compares integers.
+Op float_comparison_op(Random& random, Op of_integers);
+
 /// `type`, or at times the one with the other signedness.
 TypeRef any_sign(Body& body, TypeRef type);
 /// A float that is an exact integer.
@@ -64,6 +72,7 @@ Value tame(Body& body, const Value& value, unsigned bound);
 
 /// Indices that lead from a composite to a part of type `to`, which it contains.
 Words path_to(Random& random, TypeRef from, TypeRef to);
+TypeRef type_at(TypeRef type, const Words& path);
 /// The type of a part some levels down. It is `type` itself only if that is a scalar.
 TypeRef random_part(Random& random, TypeRef type);
 

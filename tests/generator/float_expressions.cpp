@@ -87,6 +87,25 @@ Value rounding(Body& body, TypeRef type) {
   return compute(body, op, type, {fraction}, {number.range.bound, true});
 }
 
+// Powers, roots and logarithms of a number from 1 to 4.
+Value exponential(Body& body, TypeRef type) {
+  if (type->scalar()->width == 64) return float_library_call(body, type);
+  const Value base = tame(body, at_least_one(body, type), 4);
+  const Op op = body.random.pick({Op::GlslPow, Op::GlslPow, Op::GlslExp, Op::GlslExp2, Op::GlslLog, Op::GlslSqrt});
+  if (op != Op::GlslPow) return compute(body, op, type, {base}, {64});
+  const int quarters = body.random.pick({0, 2, 4, 8, 12, 16, -2, -4, 5});
+  return compute(body, op, type, {base, float_constant(body.program, type, quarters)}, {256});
+}
+
+Value saturation(Body& body, TypeRef type) {
+  const Op op = body.random.pick({Op::GlslFClamp, Op::GlslFClamp, Op::GlslNClamp, Op::GlslSmoothStep, Op::GlslStep});
+  if (op == Op::GlslStep)
+    return compute(body, op, type, {whole_operand(body, type), whole_operand(body, type)}, {1, true});
+  Values operands{operand(body, type), whole_constant(body, type, 0), whole_constant(body, type, 1)};
+  if (op == Op::GlslSmoothStep) std::ranges::rotate(operands, operands.begin() + 1);
+  return compute(body, op, type, operands, {1});
+}
+
 Value float_conversion(Body& body, TypeRef type) {
   const TypeRef other = body.types.shaped(body.random.pick(body.palette.floats), type);
   if (other == type) return float_from_integer(body, type);
@@ -144,8 +163,8 @@ Value whole_operand(Body& body, TypeRef type) {
 
 Value float_expression(Body& body, TypeRef type) {
   if (body.random.chance(42)) return float_arithmetic(body, type);
-  const auto write = body.random.pick(
-      {float_unary, float_division, float_library_call, rounding, float_conversion, linear_algebra, linear_algebra});
+  const auto write = body.random.pick({float_unary, float_division, float_library_call, exponential, saturation,
+                                       rounding, float_conversion, linear_algebra, linear_algebra});
   return write(body, type);
 }
 

@@ -53,7 +53,7 @@ Callee draw_signature(Body& caller) {
   Random& random = caller.random;
   Callee callee{.id = caller.module.new_id(),
                 .result = random.chance(25) ? caller.types.nothing() : random_type(caller),
-                .aliased = random.chance(20)};
+                .aliased = random.chance(30)};
   for (unsigned count = random.below(4); count > 0; --count) {
     Parameter parameter{random_type(caller)};
     if (random.chance(std::max(caller.profile.through_memory, 20U))) {
@@ -61,6 +61,8 @@ Callee draw_signature(Body& caller) {
     }
     const Place global = random.pick(caller.program.globals.scope.places);
     if (callee.aliased && is_private_variable(global)) parameter = {global.type, Passing::InOut, global.storage};
+    // Twins can be handed the same variable.
+    if (!callee.parameters.empty() && random.chance(callee.aliased ? 50 : 15)) parameter = callee.parameters.back();
     callee.parameters.push_back(parameter);
   }
   return callee;
@@ -68,16 +70,24 @@ Callee draw_signature(Body& caller) {
 
 Words declare_parameters(Body& body, const Callee& callee) {
   Words ids;
+  std::vector<Place> pointers;
   for (const Parameter& parameter : callee.parameters) {
     const Id id = ids.emplace_back(body.module.new_id());
+    const bool is_ignored = body.random.chance(15);
     if (parameter.passing == Passing::ByValue) {
-      define(body, {id, parameter.type});
+      if (!is_ignored) define(body, {id, parameter.type});
       continue;
     }
     if (callee.aliased) body.module.decorate(id, spv::Decoration::Aliased);
-    const Place place{id, parameter.type, parameter.storage};
+    Place place{id, parameter.type, parameter.storage};
     if (parameter.passing == Passing::Out) fill(body, place);
-    body.scope().places.push_back(place);
+    place.writable = body.random.chance(60);
+    if (!is_ignored) pointers.push_back(body.scope().places.emplace_back(place));
+  }
+  // Shows whether a write through one pointer is seen through the next.
+  for (const Place& place : pointers) {
+    if (body.random.chance(60)) observe_value(body, load_part(body, place));
+    if (place.writable && body.random.chance(60)) store_part(body, place);
   }
   return ids;
 }
@@ -107,8 +117,8 @@ const Callee& write_callee(Body& caller, unsigned budget) {
   if (body.is_open()) leave_function(body);
 
   using Control = spv::FunctionControl;
-  const Control control =
-      random.chance(15) ? random.pick({Control::DontInline, Control::DontInline, Control::Inline}) : Control::None;
+  Control control = random.chance(5) ? Control::Inline : Control::None;
+  if (random.chance(body.profile.kept_calls)) control = Control::DontInline;
   add_function(body, callee, control, parameter_ids);
   callee.loop_depth = body.deepest_loop - caller.loop_depth;
   callee.call_depth = body.deepest_call - caller.call_depth;
@@ -121,9 +131,10 @@ Place pointer_argument(Body& body, const Callee& callee, const Parameter& parame
   std::vector<Place> candidates;
   for (const Place& place : is_global ? body.program.globals.scope.places : body.scope().places) {
     if (place.type != parameter.type || place.storage != parameter.storage) continue;
-    if (place.is_chain || !place.writable) continue;
+    if (place.is_chain || place.external || !place.writable) continue;
     // Parameters that may overlap can be handed on together only to a callee that allows for it.
     const bool may_overlap = body.has_aliased_parameters || std::ranges::count(earlier, place.id) != 0;
+    if (callee.aliased && std::ranges::count(earlier, place.id) != 0 && body.random.chance(60)) return place;
     if (callee.aliased || !may_overlap) candidates.push_back(place);
   }
   if (is_global || (!candidates.empty() && body.random.chance(65))) return body.random.pick(candidates);
@@ -142,7 +153,7 @@ void call(Body& body, const Callee& callee) {
     }
   }
   const Id result = body.emit(Op::FunctionCall, body.module.type_id(callee.result), operands);
-  if (callee.result->kind != Kind::Void) define(body, {result, callee.result});
+  if (callee.result->kind != Kind::Void && body.random.chance(85)) define(body, {result, callee.result});
   for (const Place& output : outputs) {
     body.scope().places.push_back(output);
     if (body.random.chance(60)) load(body, output);

@@ -10,7 +10,7 @@
 #include <string>
 
 #include "generator/instructions.h"
-#include "generator/module_builder.h"
+#include "generator/program.h"
 
 namespace hone::generator {
 namespace {
@@ -72,10 +72,12 @@ class Survey {
         note("nested loop", loop_depth() > 0);
         note("single-block loop", operands[1] == block_);
         note("call in a loop header", block_has_call_);
+        if (operands[2] != 0) note_enumerant(OperandKind::LoopControl, operands[2]);
         open_.push_back({operands[0], operands[1]});
         break;
       case Op::SelectionMerge:
         note("selection in a continue construct", in_continue_construct());
+        if (operands[1] != 0) note_enumerant(OperandKind::SelectionControl, operands[1]);
         open_.push_back({operands[0]});
         break;
       case Op::Switch:
@@ -101,6 +103,9 @@ class Survey {
       case Op::FunctionCall:
         note("call in a continue construct", in_continue_construct());
         note("function called again", !called_.insert(operands[0]).second);
+        note("one variable passed twice", std::ranges::any_of(operands, [&](Id id) {
+               return defined_by(id) == Op::Variable && std::ranges::count(operands, id) > 1;
+             }));
         block_has_call_ = true;
         break;
       default: break;
@@ -118,6 +123,17 @@ class Survey {
         break;
       case Op::Function: note("DontInline", has_bit(operands[0], spv::FunctionControl::DontInline)); break;
       case Op::FunctionParameter: note("pointer parameter", defined_by(instruction.type) == Op::TypePointer); break;
+      case Op::TypeArray:
+        note("array of arrays", defined_by(operands[0]) == Op::TypeArray);
+        note("array of structs", defined_by(operands[0]) == Op::TypeStruct);
+        break;
+      case Op::ConstantComposite: note("large table", operands.size() > 16); break;
+      case Op::Phi:
+        note("phi of an array", defined_by(instruction.type) == Op::TypeArray);
+        note("phi of a struct", defined_by(instruction.type) == Op::TypeStruct);
+        note("phi of flags",
+             defined_by(operands[0]) == Op::ConstantTrue && defined_by(operands.end()[-2]) == Op::ConstantFalse);
+        break;
       case Op::Variable:
         note_enumerant(OperandKind::StorageClass, operands[0]);
         note("initializer", operands.size() > 1);
@@ -180,7 +196,7 @@ TEST(Generator, GivesTheSameProgramsOnEveryHost) {
   for (uint64_t seed = 0; seed < sample_size; ++seed) {
     for (const Word word : generate(seed)) digest = (digest ^ word) * 0x100000001B3;
   }
-  EXPECT_EQ(digest, 0xDBF2F51B7360FDD7U);
+  EXPECT_EQ(digest, 0x9ADE18EB664A0D38U);
 }
 
 TEST(Generator, PutsEachFeatureInSeveralProgramsOfASample) {
@@ -202,10 +218,30 @@ TEST(Generator, PutsEachFeatureInSeveralProgramsOfASample) {
       "function called again", "pointer parameter", "DontInline", "chain of chains",
       "OpPhi", "OpUndef", "OpUnreachable", "OpKill", "OpDPdx", "OpControlBarrier", "OpAtomicIAdd", "OpCopyMemory",
       "OpTypeMatrix", "OpTypeArray", "OpCompositeInsert", "OpCompositeExtract", "OpVectorShuffle",
-      "OpVectorExtractDynamic", "OpMatrixTimesVector", "OpSDiv", "OpShiftRightArithmetic", "OpConvertFToS"}) {
+      "OpVectorExtractDynamic", "OpMatrixTimesVector", "OpSDiv", "OpShiftRightArithmetic", "OpConvertFToS",
+      "array of arrays", "array of structs", "large table", "phi of an array", "phi of a struct", "phi of flags",
+      "one variable passed twice", "Unroll", "DontUnroll", "Flatten", "DontFlatten", "Restrict", "Coherent",
+      "OpCopyLogical", "OpMemoryBarrier", "OpDemoteToHelperInvocation", "OpTerminateInvocation"}) {
     EXPECT_GE(programs_with[feature], 3) << feature;
   }
   // clang-format on
+}
+
+// The interpreter can judge what an atomic returns, and what a neighbour stored, but not both in one run.
+TEST(Generator, IgnoresWhatAtomicsReturnWhereInvocationsShareMemory) {
+  unsigned atomics = 0;
+  for (uint64_t seed = 0; seed < sample_size; ++seed) {
+    if (!Program(seed).profile.shares_memory()) continue;
+    std::set<Id> returned;
+    for (const Instruction& instruction : decode(generate(seed)).value_or(Listing{}).instructions) {
+      for (const size_t position : id_positions(instruction)) {
+        EXPECT_FALSE(returned.contains(instruction.operands[position])) << "seed " << seed;
+      }
+      if (name(instruction.op).starts_with("Atomic")) returned.insert(instruction.result);
+    }
+    atomics += static_cast<unsigned>(returned.size());
+  }
+  EXPECT_GE(atomics, 3);
 }
 
 TEST(Generator, WritesAFewHundredInstructions) {
@@ -215,7 +251,7 @@ TEST(Generator, WritesAFewHundredInstructions) {
   }
   std::ranges::sort(sizes);
   EXPECT_GT(sizes[sample_size / 2], 250);
-  EXPECT_LT(sizes[sample_size / 2], 600);
+  EXPECT_LT(sizes[sample_size / 2], 800);
   EXPECT_LT(sizes.back(), 3000);
 }
 

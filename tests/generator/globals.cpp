@@ -47,6 +47,10 @@ std::vector<TypeRef> draw_members(Program& program, unsigned least_width) {
     const TypeRef type = program.random.pick(program.palette.all);
     if (type->least_width() >= least_width && type->stride() <= 128) members.push_back(type);
   }
+  if (program.random.chance(60)) {
+    const TypeRef element = program.random.pick(members);
+    members.push_back(program.types.array(element, element->is_scalar_or_vector() ? program.random.between(1, 4) : 2));
+  }
   return members;
 }
 
@@ -62,6 +66,10 @@ void declare_data_buffers(Program& program) {
     Place place = storage_buffer(program, view, 2);
     place.external = true;
     if (views.size() > 1) program.module.decorate(place.id, Decoration::Aliased);
+    if (views.size() == 1 && program.random.chance(30)) {
+      program.module.decorate(place.id,
+                              program.random.pick({Decoration::Restrict, Decoration::Restrict, Decoration::Coherent}));
+    }
     // Read-only through one declaration does not mean constant.
     if (view != record && program.random.chance(30)) {
       program.module.decorate(place.id, Decoration::NonWritable);
@@ -82,12 +90,10 @@ void declare_uniforms(Program& program) {
 }
 
 void declare_workgroup_variable(Program& program) {
-  const TypeRef type = program.random.pick(program.palette.all);
-  const unsigned size = program.profile.workgroup_size;
-  Place place{0, type, StorageClass::Workgroup, size > 1 ? Slot::Element : Slot::None};
-  place.id = variable(program, place.storage, size > 1 ? program.types.array(type, size) : type);
-  if (size > 1)
+  if (program.profile.shares_memory()) {
     program.globals.local_index = built_in(program, spv::BuiltIn::LocalInvocationIndex, program.types.u32());
+  }
+  const Place place = workgroup_variable(program, program.random.pick(program.palette.all));
   program.globals.scope.places.push_back(place);
   program.globals.uninitialized.push_back(place);
 }
@@ -118,10 +124,11 @@ void declare_fragment_interface(Program& program) {
   std::vector<Place>& places = program.globals.scope.places;
   places.push_back(stage_variable(program, StorageClass::Input, vec4, 0));
   places.push_back(stage_variable(program, StorageClass::Input, types.vector(types.u32(), 4), 1));
-}
-
-Place private_variable(Program& program, TypeRef type, Id initializer = 0) {
-  return {variable(program, StorageClass::Private, type, initializer), type, StorageClass::Private};
+  if (program.random.chance(50)) {
+    const TypeRef type = program.random.pick({vec4, types.vector(types.u32(), 2), types.array(types.u32(), 2)});
+    places.push_back(stage_variable(program, StorageClass::Output, type, 2));
+    program.globals.uninitialized.push_back(places.back());
+  }
 }
 
 void declare_private_variable(Program& program) {
@@ -155,6 +162,16 @@ void declare_spec_constant(Program& program, Word spec_id) {
 }
 
 }  // namespace
+
+Place private_variable(Program& program, TypeRef type, Id initializer) {
+  return {variable(program, StorageClass::Private, type, initializer), type, StorageClass::Private};
+}
+
+Place workgroup_variable(Program& program, TypeRef type) {
+  const unsigned size = program.profile.workgroup_size;
+  const Id id = variable(program, StorageClass::Workgroup, size > 1 ? program.types.array(type, size) : type);
+  return {id, type, StorageClass::Workgroup, size > 1 ? Slot::Element : Slot::None};
+}
 
 void declare_globals(Program& program) {
   const Profile& profile = program.profile;

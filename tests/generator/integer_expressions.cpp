@@ -144,9 +144,7 @@ Value extended_arithmetic(Body& body, TypeRef type) {
 
 Value integer_comparison(Body& body, TypeRef type) {
   const TypeRef compared = body.types.shaped(body.random.pick(body.palette.integers), type);
-  const Op op = body.random.pick({Op::IEqual, Op::INotEqual, Op::ULessThan, Op::ULessThanEqual, Op::UGreaterThan,
-                                  Op::UGreaterThanEqual, Op::SLessThan, Op::SLessThanEqual, Op::SGreaterThan,
-                                  Op::SGreaterThanEqual});
+  const Op op = integer_comparison_op(body.random);
   return compute(body, op, type, operand_pair(body, compared));
 }
 
@@ -181,6 +179,24 @@ Value logic(Body& body, TypeRef type) {
 }
 
 }  // namespace
+
+Op integer_comparison_op(Random& random) {
+  return random.pick({Op::IEqual, Op::INotEqual, Op::ULessThan, Op::ULessThanEqual, Op::UGreaterThan,
+                      Op::UGreaterThanEqual, Op::SLessThan, Op::SLessThanEqual, Op::SGreaterThan,
+                      Op::SGreaterThanEqual});
+}
+
+Op float_comparison_op(Random& random, Op of_integers) {
+  const bool ordered = random.chance(80);
+  switch (of_integers) {
+    case Op::IEqual: return ordered ? Op::FOrdEqual : Op::FUnordEqual;
+    case Op::SLessThan: return ordered ? Op::FOrdLessThan : Op::FUnordLessThan;
+    case Op::SLessThanEqual: return ordered ? Op::FOrdLessThanEqual : Op::FUnordLessThanEqual;
+    case Op::SGreaterThan: return ordered ? Op::FOrdGreaterThan : Op::FUnordGreaterThan;
+    case Op::SGreaterThanEqual: return ordered ? Op::FOrdGreaterThanEqual : Op::FUnordGreaterThanEqual;
+    default: return ordered ? Op::FOrdNotEqual : Op::FUnordNotEqual;
+  }
+}
 
 TypeRef any_sign(Body& body, TypeRef type) {
   return body.random.chance(body.profile.mixed_signs) ? body.types.with_sign(type, body.random.chance(50)) : type;

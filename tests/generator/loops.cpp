@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "generator/constants.h"
+#include "generator/counters.h"
 #include "generator/edges.h"
 #include "generator/expressions.h"
 #include "generator/memory.h"
+#include "generator/results.h"
 #include "generator/statements.h"
 
 namespace hone::generator {
@@ -29,13 +31,16 @@ class LoopWriter {
     if (repeats()) start_counter();
     start_carried_values();
     {
-      const Override deeper(body_.loop_depth, body_.loop_depth + (repeats() ? 1 : 0));
+      const Override deeper(body_.loop_depth, body_.loop_depth + (repeats() ? plan_.depth : 0));
       body_.deepest_loop = std::max(body_.deepest_loop, body_.loop_depth);
       write_header(budget);
       if (form_ != Form::SingleBlock) write_body(budget);
       write_latch(budget);
     }
     enter_merge(body_, merge_, header_end_);
+    if (!body_.is_open()) return;
+    if (repeats() && random_.chance(30)) observe_value(body_, counter());
+    if (!carried_.empty() && random_.chance(40)) observe_value(body_, carried_.back().phi);
   }
 
  private:
@@ -45,20 +50,16 @@ class LoopWriter {
   };
 
   [[nodiscard]] bool repeats() const { return form_ != Form::WhileFalse && form_ != Form::EndsInBreak; }
-  Value number(uint64_t bits) { return integer_constant(body_.program, counter_type_, bits); }
+  [[nodiscard]] bool tests_in_latch() const { return form_ == Form::TestInLatch || form_ == Form::SingleBlock; }
 
   void start_counter() {
-    const Value trips = random_.chance(60) ? number(random_.pick({0U, 1U, 2U, 2U, 3U, 3U, 4U}))
-                                           : compute(body_, Op::BitwiseAnd, counter_type_,
-                                                     {foldable_operand(body_, counter_type_), number(3)});
-    limit_ = counts_down_ ? number(0) : trips;
-    const Value initial = counts_down_ ? trips : number(0);
+    plan_ = draw_counter(body_, tests_in_latch());
     if (!counter_is_variable_) {
-      carried_.push_back({{body_.module.new_id(), counter_type_}, initial.id});
+      carried_.push_back({{body_.module.new_id(), plan_.initial.type, plan_.range}, plan_.initial.id});
       return;
     }
-    counter_variable_ = new_variable(body_, counter_type_);
-    store(body_, counter_variable_, initial);
+    counter_variable_ = new_variable(body_, plan_.initial.type);
+    store(body_, counter_variable_, plan_.initial);
     counter_variable_.writable = false;
     body_.scope().places.push_back(counter_variable_);
   }
@@ -75,22 +76,16 @@ class LoopWriter {
 
   Value counter() { return counter_is_variable_ ? load(body_, counter_variable_) : carried_[0].phi; }
 
-  Value step_counter() {
-    const Value next = compute(body_, counts_down_ ? Op::ISub : Op::IAdd, counter_type_, {counter(), number(1)});
+  Value step_counter(const Value& count) {
+    const Value next = compute(body_, plan_.advance, count.type, {count, plan_.step}, plan_.range);
     if (counter_is_variable_) store(body_, counter_variable_, next);
     return next;
   }
 
-  // Signed, since a count down that is tested in the latch can pass zero.
   void test_counter(const Value& count, Target& go_on, Target& stop) {
-    const TypeRef boolean = body_.types.boolean();
-    if (random_.chance(75)) {
-      const Op op = counts_down_ ? Op::SGreaterThan : random_.pick({Op::SLessThan, Op::ULessThan});
-      branch_if(body_, compute(body_, op, boolean, {count, limit_}), go_on, stop);
-    } else {
-      const Op op = counts_down_ ? Op::SLessThanEqual : Op::UGreaterThanEqual;
-      branch_if(body_, compute(body_, op, boolean, {count, limit_}), stop, go_on);
-    }
+    const Values operands = plan_.limit_first ? Values{plan_.limit, count} : Values{count, plan_.limit};
+    const Value test = compute(body_, plan_.comparison, body_.types.boolean(), operands);
+    branch_if(body_, test, plan_.stops_if_true ? stop : go_on, plan_.stops_if_true ? go_on : stop);
   }
 
   // Code that stays in its place in the loop: no break, no continue and no return.
@@ -107,10 +102,7 @@ class LoopWriter {
     for (const Carried& carried : carried_) define(body_, carried.phi);
     if (form_ == Form::SingleBlock || random_.chance(20)) confined_statements(budget / 4, true);
 
-    using Control = spv::LoopControl;
-    const Control hint = random_.chance(10) ? random_.pick({Control::Unroll, Control::DontUnroll}) : Control::None;
-    const Id continue_label = form_ == Form::SingleBlock ? header_.label : continue_.label;
-    body_.declare_merge(Op::LoopMerge, {merge_.label, continue_label, word(hint)});
+    declare_loop(body_, merge_, form_ == Form::SingleBlock ? header_.label : continue_.label);
     header_end_ = body_.cursor();
   }
 
@@ -138,11 +130,20 @@ class LoopWriter {
     enter(body_, rest);
   }
 
+  void exit_at_some_count() {
+    Target rest = body_.new_target();
+    const Value test = test_some_count(body_, plan_, counter());
+    branch_if(body_, test, random_.chance(75) ? merge_ : continue_, rest);
+    enter(body_, rest);
+  }
+
   void write_body(unsigned budget) {
     test_at_top(budget);
     const Override inside(body_.exits, Exits{.loop_merge = form_ == Form::LeftByReturn ? nullptr : &merge_,
                                              .loop_continue = form_ == Form::EndsInBreak ? nullptr : &continue_,
                                              .may_return = body_.exits.may_return});
+    const Override known(body_.counter, plan_.most ? SmallNumber{counter(), *plan_.most} : body_.counter);
+    if (repeats() && form_ != Form::LeftByReturn && random_.chance(20)) exit_at_some_count();
     nested_statements(body_, random_.between(budget / 4, budget * 3 / 4), 6);
     if (body_.is_open()) branch(body_, form_ == Form::EndsInBreak ? merge_ : continue_);
   }
@@ -158,7 +159,8 @@ class LoopWriter {
       enter_declared(body_, continue_, header_end_);
       if (random_.chance(30)) confined_statements(budget / 4, false);
     }
-    const Value count = repeats() ? step_counter() : Value{};
+    const Value old_count = repeats() ? counter() : Value{};
+    const Value count = repeats() ? step_counter(old_count) : Value{};
     for (size_t i = 0; i < carried_.size(); ++i) {
       const bool is_counter = i == 0 && repeats() && !counter_is_variable_;
       const Value next = is_counter ? count : next_value(carried_[i].phi);
@@ -166,8 +168,8 @@ class LoopWriter {
                     {carried_[i].initial, body_.label(header_.predecessors[0]), next.id, body_.label(body_.cursor())});
     }
 
-    if (form_ == Form::TestInLatch || form_ == Form::SingleBlock) {
-      test_counter(count, header_, merge_);
+    if (tests_in_latch()) {
+      test_counter(plan_.tested == Tested::NewAtBottom ? count : old_count, header_, merge_);
     } else if (form_ == Form::WhileFalse) {
       branch_if(body_, bool_constant(body_.program, false), header_, merge_);
     } else if (form_ != Form::LeftByReturn && random_.chance(10)) {
@@ -185,11 +187,9 @@ class LoopWriter {
   Target merge_ = body_.new_target();
   Cursor header_end_;
 
-  TypeRef counter_type_ = random_.pick(body_.palette.integers);
-  bool counts_down_ = random_.chance(25);
+  CounterPlan plan_;
   bool counter_is_variable_ = random_.chance(body_.profile.through_memory);
   Place counter_variable_;
-  Value limit_;
   std::vector<Carried> carried_;  // The counter comes first, unless it is a variable.
 };
 
@@ -200,7 +200,6 @@ bool write_loop(Body& body, unsigned budget) {
       body.random.pick({Form::TestInHeader, Form::TestInHeader, Form::TestAfterHeader, Form::TestAfterHeader,
                         Form::TestAfterHeader, Form::TestInLatch, Form::TestInLatch, Form::SingleBlock,
                         Form::LeftByReturn, Form::WhileFalse, Form::EndsInBreak});
-  if (body.loop_depth >= max_loop_depth) return false;
   // Nothing runs after such a loop, which would cut the whole program short.
   const bool is_top_level = body.is_entry_point && body.construct_depth == 0;
   if (form == Form::LeftByReturn && (!body.exits.may_return || is_top_level)) return false;

@@ -47,10 +47,11 @@ void ModuleBuilder::add_function(const Words& function, bool before_the_others) 
   code.insert(before_the_others ? code.begin() : code.end(), function.begin(), function.end());
 }
 
-void ModuleBuilder::require(spv::Capability capability) {
+void ModuleBuilder::require(spv::Capability capability, std::string_view extension) {
   if (std::ranges::count(capabilities_, capability) != 0) return;
   capabilities_.push_back(capability);
   add(Section::Capabilities, Op::Capability, {word(capability)});
+  if (!extension.empty()) add(Section::Extensions, Op::Extension, string_literal(extension));
 }
 
 void ModuleBuilder::name(Id target, std::string_view text) {

@@ -25,7 +25,18 @@ Words string_literal(std::string_view text);
 /// The words of a number of a scalar type, from the low bits of `bits`.
 Words number_literal(TypeRef type, uint64_t bits);
 
-enum class Section : uint8_t { Capabilities, Preamble, EntryPoints, Modes, Sources, Names, Decorations, Globals, Code };
+enum class Section : uint8_t {
+  Capabilities,
+  Extensions,
+  Preamble,
+  EntryPoints,
+  Modes,
+  Sources,
+  Names,
+  Decorations,
+  Globals,
+  Code
+};
 
 class ModuleBuilder {
  public:
@@ -37,7 +48,8 @@ class ModuleBuilder {
 
   void add(Section section, Op op, const Words& operands);
   void add_function(const Words& function, bool before_the_others);
-  void require(spv::Capability capability);
+  /// The extension is named if the module's version lacks the capability.
+  void require(spv::Capability capability, std::string_view extension = {});
   void name(Id target, std::string_view text);
   void decorate(Id target, spv::Decoration decoration, const Words& parameters = {});
 

@@ -20,10 +20,10 @@ TypeRef draw_aggregate(Random& random, TypeTable& types, const std::vector<TypeR
 Profile draw_profile(Random& random) {
   Profile profile;
   profile.version = spirv_version(1, random.between(0, 6));
-  profile.stage = random.chance(15) ? Stage::Fragment : Stage::Compute;
+  profile.stage = random.chance(20) ? Stage::Fragment : Stage::Compute;
   profile.entry_points = random.chance(12) ? 2 : 1;
   profile.workgroup_size = random.pick({1U, 1U, 1U, 2U, 3U});
-  profile.size = random.pick({40U, 80U, 140U, 140U, 220U, 220U, 320U, 500U});
+  profile.size = random.pick({40U, 80U, 140U, 220U, 220U, 320U, 320U, 500U});
   profile.private_variables = random.pick({0U, 0U, 1U, 2U, 4U});
   profile.spec_constants = random.pick({0U, 0U, 0U, 1U, 3U});
   profile.workgroup_variable = profile.stage == Stage::Compute && random.chance(25);
@@ -36,6 +36,8 @@ Profile draw_profile(Random& random) {
   profile.precise = random.pick({0U, 0U, 30U, 100U});
   profile.relaxed = random.pick({0U, 0U, 0U, 25U});
   profile.exits = random.pick({10U, 30U, 55U});
+  profile.kept_calls = random.pick({5U, 15U, 80U});
+  profile.hints = random.pick({0U, 10U, 10U, 60U});
   return profile;
 }
 

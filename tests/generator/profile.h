@@ -33,7 +33,10 @@ struct Profile {
   unsigned precise = 0;         ///< Float arithmetic is NoContraction.
   unsigned relaxed = 0;         ///< Float arithmetic is RelaxedPrecision.
   unsigned exits = 0;           ///< An arm ends in a break, a continue or a return.
+  unsigned kept_calls = 0;      ///< A callee is DontInline.
+  unsigned hints = 0;           ///< A selection or a loop has a hint.
 
+  [[nodiscard]] bool shares_memory() const { return workgroup_variable && workgroup_size > 1; }
   [[nodiscard]] bool at_least(Word minor) const { return version >= spirv_version(1, minor); }
 };
 

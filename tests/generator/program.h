@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -78,6 +79,12 @@ struct Computation {
   Words literals;
 };
 
+/// An integer that is from 0 to `most`.
+struct SmallNumber {
+  Value value;
+  unsigned most = 0;
+};
+
 struct Body : FunctionBuilder {
   Body(Program& owner, Scope visible) : FunctionBuilder(owner.module, std::move(visible)), program(owner) {}
 
@@ -99,6 +106,8 @@ struct Body : FunctionBuilder {
   Id global_index = 0;  ///< Loaded in the first block, where a slot needs them.
   Id local_index = 0;
   std::vector<Computation> history;
+  Globals::Results results = program.globals.gathered;
+  std::optional<SmallNumber> counter;  ///< Of a loop around the current block.
 
   Exits exits;
   bool has_returned = false;    ///< Some invocations may be gone.

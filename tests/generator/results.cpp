@@ -1,5 +1,7 @@
 #include "generator/results.h"
 
+#include <algorithm>
+
 #include "generator/constants.h"
 #include "generator/expressions.h"
 #include "generator/memory.h"
@@ -8,9 +10,7 @@ namespace hone::generator {
 namespace {
 
 // The instructions here stay out of the scope: the sums have no bound, and the rest would crowd out better operands.
-Id emit(Body& body, Op op, TypeRef type, const Words& operands) {
-  return body.emit(op, body.module.type_id(type), operands);
-}
+Id emit(Body& body, Op op, TypeRef type, const Words& operands) { return emit_value(body, op, type, operands).id; }
 
 Id u32_constant(Body& body, uint64_t bits) { return integer_constant(body.program, body.types.u32(), bits).id; }
 
@@ -29,7 +29,7 @@ Id hashable(Body& body, const Value& scalar) {
 
 void add_to_hash(Body& body, const Words& numbers) {
   const TypeRef u32 = body.types.u32();
-  const Place place = part_of(body, body.program.globals.gathered.hash, {});
+  const Place place = part_of(body, body.results.hash, {});
   Id hash = emit(body, Op::Load, u32, {place.id});
   hash = emit(body, Op::IMul, u32, {hash, u32_constant(body, 31)});
   for (const Id number : numbers) hash = emit(body, Op::IAdd, u32, {hash, number});
@@ -38,7 +38,7 @@ void add_to_hash(Body& body, const Words& numbers) {
 
 void add_to_sum(Body& body, const Value& scalar) {
   const TypeRef f32 = body.types.f32();
-  const Place& sums = body.program.globals.gathered.sums;
+  const Place& sums = body.results.sums;
   const Place place = part_of(body, sums, {body.random.below(sums.type->count())});
   const Words terms{emit(body, Op::Load, f32, {place.id}),
                     scalar.type == f32 ? scalar.id : emit(body, Op::FConvert, f32, {scalar.id})};
@@ -57,7 +57,7 @@ Value some_scalar(Body& body, const Value& value) {
 }  // namespace
 
 void clear_results(Body& body) {
-  const Globals::Results& results = body.program.globals.gathered;
+  const Globals::Results& results = body.results;
   store(body, results.hash, integer_constant(body.program, results.hash.type, 1));
   store(body, results.sums, float_constant(body.program, results.sums.type, 0));
 }
@@ -80,14 +80,39 @@ void observe(Body& body) {
   add_to_hash(body, numbers);
 }
 
+void observe_value(Body& body, const Value& value) {
+  if (body.quiet) return;
+  mark_used(body.program, value.id);
+  const TypeRef type = value.type;
+  for (unsigned i = 0; i < std::min(type->scalar_count(), 4U); ++i) {
+    const Value scalar = type->kind == Kind::Vector
+                             ? emit_value(body, Op::CompositeExtract, type->scalar(), {value.id, i})
+                             : some_scalar(body, value);
+    if (scalar.type->kind == Kind::Float) {
+      add_to_sum(body, scalar);
+    } else {
+      add_to_hash(body, {hashable(body, scalar)});
+    }
+  }
+}
+
+void with_local_results(Body& body, const std::function<void()>& write) {
+  const Globals::Results local{new_variable(body, body.results.hash.type), new_variable(body, body.results.sums.type)};
+  {
+    const Override redirected(body.results, local);
+    clear_results(body);
+    write();
+  }
+  add_to_hash(body, {load_raw(body, local.hash).id});
+  const Words terms{load_raw(body, body.results.sums).id, load_raw(body, local.sums).id};
+  store(body, body.results.sums, emit_value(body, Op::FAdd, local.sums.type, terms));
+}
+
 void publish_results(Body& body) {
   if (!body.profile.private_results) return;
   const Globals& globals = body.program.globals;
-  const auto copy = [&](const Place& to, const Place& from) {
-    store(body, to, {emit(body, Op::Load, from.type, {from.id}), from.type});
-  };
-  copy(globals.published.hash, globals.gathered.hash);
-  copy(globals.published.sums, globals.gathered.sums);
+  store(body, globals.published.hash, load_raw(body, globals.gathered.hash));
+  store(body, globals.published.sums, load_raw(body, globals.gathered.sums));
 }
 
 }  // namespace hone::generator

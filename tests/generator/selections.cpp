@@ -10,13 +10,6 @@
 namespace hone::generator {
 namespace {
 
-void declare_selection(Body& body, const Target& merge) {
-  using Control = spv::SelectionControl;
-  const Control hint =
-      body.random.chance(8) ? body.random.pick({Control::Flatten, Control::DontFlatten}) : Control::None;
-  body.declare_merge(Op::SelectionMerge, {merge.label, word(hint)});
-}
-
 void write_arm(Body& body, Target& arm, Target& next, unsigned budget) {
   enter(body, arm);
   nested_statements(body, body.random.below(budget + 1), body.profile.exits);

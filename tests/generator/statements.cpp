@@ -5,6 +5,7 @@
 #include "generator/edges.h"
 #include "generator/expressions.h"
 #include "generator/memory.h"
+#include "generator/patterns/patterns.h"
 #include "generator/results.h"
 
 namespace hone::generator {
@@ -51,7 +52,13 @@ bool small(Body& body, unsigned /*budget*/) {
   return Write(body);
 }
 
-enum class Flow : uint8_t { Straight, Branches, Nests };
+// A pattern is long, and holds other statements only with a budget too small for a second pattern.
+template <bool (*Write)(Body&)>
+bool pattern(Body& body, unsigned budget) {
+  return budget >= least_pattern_budget && Write(body);
+}
+
+enum class Flow : uint8_t { Straight, Branches, Nests, Repeats };
 
 struct Statement {
   bool (*write)(Body&, unsigned budget);
@@ -77,11 +84,28 @@ constexpr Statement table[] = {
     {small<exit_conditionally>, 6, Flow::Branches},
     {write_if, 18, Flow::Nests},
     {write_switch, 6, Flow::Nests},
-    {write_loop, 12, Flow::Nests},
+    {write_loop, 16, Flow::Repeats},
+    {small<combine_few_values>, 10},
+    {pattern<work_on_arrays>, 7, Flow::Nests},
+    {pattern<look_up_in_table>, 3, Flow::Nests},
+    {pattern<read_through_copy>, 4, Flow::Nests},
+    {pattern<access_repeatedly>, 6, Flow::Nests},
+    {pattern<carry_composite>, 4, Flow::Repeats},
+    {pattern<rotate_in_loop>, 2, Flow::Repeats},
+    {pattern<work_in_loop>, 3, Flow::Repeats},
+    {pattern<use_in_one_arm>, 1, Flow::Nests},
+    {pattern<repeat_in_both_arms>, 3, Flow::Nests},
+    {pattern<short_circuit>, 3, Flow::Nests},
+    {pattern<set_and_test_flag>, 3, Flow::Nests},
+    {pattern<test_again>, 3, Flow::Nests},
+    {pattern<discard_conditionally>, 10, Flow::Nests},
+    {pattern<guard_hazard>, 2, Flow::Nests},
+    {pattern<probe_range>, 4, Flow::Nests},
 };
 
 bool fits(const Body& body, Flow flow) {
   if (flow == Flow::Straight) return true;
+  if (flow == Flow::Repeats && body.loop_depth >= max_loop_depth) return false;
   return !body.straight && (flow == Flow::Branches || body.construct_depth < max_construct_depth);
 }
 

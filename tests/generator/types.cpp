@@ -18,6 +18,12 @@ bool Type::contains(Kind other) const {
   return kind == other || std::ranges::any_of(parts, [&](TypeRef part) { return part->contains(other); });
 }
 
+unsigned Type::scalar_count() const {
+  unsigned total = is_scalar() ? 1 : 0;
+  for (const TypeRef part : parts) total += part->scalar_count();
+  return total;
+}
+
 unsigned Type::least_width() const {
   unsigned least = is_scalar() ? width : 64;
   for (const TypeRef part : parts) least = std::min(least, part->least_width());

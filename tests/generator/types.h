@@ -26,6 +26,8 @@ struct Type {
   [[nodiscard]] unsigned count() const { return static_cast<unsigned>(parts.size()); }
   [[nodiscard]] bool is_scalar() const { return parts.empty(); }
   [[nodiscard]] bool is_scalar_or_vector() const { return is_scalar() || kind == Kind::Vector; }
+  [[nodiscard]] bool is_aggregate() const { return kind == Kind::Array || kind == Kind::Struct; }
+  [[nodiscard]] unsigned scalar_count() const;
   /// Of a scalar, a vector or a matrix.
   [[nodiscard]] TypeRef scalar() const { return is_scalar() ? this : parts[0]->scalar(); }
   [[nodiscard]] bool contains(TypeRef other) const;
