@@ -1,7 +1,0 @@
-#include "passes/passes.h"
-
-namespace hone {
-
-void copy_propagate_arrays(Function&) {}
-
-}  // namespace hone
