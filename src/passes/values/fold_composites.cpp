@@ -1,104 +1,19 @@
 // Takes a member from where it was put in, and finds composites that only rebuild another.
 //
 //   extract(construct(a, b), 1)  =>  b            construct(extract(s, 0), extract(s, 1))  =>  s
+//   insert(b, insert(a, s, 0), 1)  =>  construct(a, b)       for a struct, array or matrix of two
+#include "ir/builder.h"
 #include "ir/constants.h"
-#include "ir/types.h"
 #include "passes/values/fold.h"
+#include "passes/values/member_search.h"
 
 namespace hone {
 namespace {
 
-// Each extract may search past this many inserts of other members. Without a bound, reading back all of a long chain
-// of inserts would take quadratic time.
-constexpr unsigned max_inserts_skipped = 256;
-
-/// Follows one member back through the instructions that only pass it along.
-class MemberSearch {
- public:
-  MemberSearch(Module& module, Value composite, std::span<const Word> path)
-      : module_(module), composite_(composite), reversed_path_(module.arena()) {
-    for (const Word index : reversed(path)) reversed_path_.push_back(index);
-  }
-
-  /// Returns whether it got any further.
-  bool run() {
-    bool has_moved = false;
-    while (!reversed_path_.empty() && step()) has_moved = true;
-    std::ranges::reverse(reversed_path_);
-    return has_moved;
-  }
-
-  Value composite() const { return composite_; }
-  std::span<const Word> path() const { return reversed_path_; }
-
- private:
-  bool step() {
-    const Inst& inst = module_[composite_];
-    switch (inst.op) {
-      case Op::CompositeConstruct:
-        return is_vector(module_, inst.type) ? step_into_vector(inst) : step_into_aggregate(inst);
-      case Op::CompositeInsert: return step_past_insert(inst);
-      case Op::VectorShuffle: return step_through_shuffle(inst);
-      case Op::CompositeExtract:
-        if (reversed_path_.size() + inst.literals().size() > max_indices) return false;
-        for (const Word index : reversed(inst.literals())) reversed_path_.push_back(index);
-        return move_to(inst.id(0), 0);
-      default: {
-        const Value member = constant_member(module_, composite_, reversed_path_.back());
-        return member && move_to(member, 1);
-      }
-    }
-  }
-
-  bool move_to(Value value, size_t indices_used) {
-    composite_ = module_.resolve(value);
-    reversed_path_.truncate(reversed_path_.size() - indices_used);
-    return true;
-  }
-
-  bool step_into_aggregate(const Inst& inst) {
-    const Word index = reversed_path_.back();
-    return is_aggregate(module_, inst.type) && index < inst.ids().size() && move_to(inst.id(index), 1);
-  }
-
-  bool step_into_vector(const Inst& inst) { return step_into_parts(inst.ids(), reversed_path_.back()); }
-
-  bool step_through_shuffle(const Inst& inst) {
-    const Word index = reversed_path_.back();
-    return index < inst.literals().size() && step_into_parts(inst.ids(), inst.literal(index));
-  }
-
-  /// Goes to component `index` of scalars and vectors laid end to end.
-  bool step_into_parts(std::span<const Value> parts, Word index) {
-    for (const Value part : parts) {
-      const Type type = module_.type(part);
-      if (module_.op(type) == Op::TypeVectorIdEXT) return false;
-      const uint32_t count = is_vector(module_, type) ? member_count(module_, type) : 1;
-      if (index < count) {
-        reversed_path_.back() = index;
-        return move_to(part, is_vector(module_, type) ? 0 : 1);
-      }
-      index -= count;
-    }
-    return false;
-  }
-
-  bool step_past_insert(const Inst& inst) {
-    const std::span<const Word> inserted = inst.literals();
-    const size_t depth = reversed_path_.size();
-    for (size_t i = 0; i < std::min(inserted.size(), depth); ++i) {
-      if (inserted[i] != reversed_path_[depth - 1 - i])
-        return ++inserts_skipped_ <= max_inserts_skipped && move_to(inst.id(1), 0);
-    }
-    // If the insert goes deeper, it changes only a part of the member.
-    return inserted.size() <= depth && move_to(inst.id(0), inserted.size());
-  }
-
-  Module& module_;
-  Value composite_;
-  Vector<Word> reversed_path_;  // in its own order again once the search has run
-  unsigned inserts_skipped_ = 0;
-};
+// A composite of at most this many members is rebuilt after each insert, if all of them are known.
+constexpr uint32_t max_members_rebuilt = 16;
+// A longer one only when inserts have filled all of it, and the last was at either end.
+constexpr uint32_t max_members_gathered = 256;
 
 /// Whether `member` is the extract of member `index` from the same place that `first` has member 0 from.
 bool is_sibling(const Module& module, const Inst& first, Value member, Word index) {
@@ -109,17 +24,73 @@ bool is_sibling(const Module& module, const Inst& first, Value member, Word inde
          std::ranges::equal(path.first(path.size() - 1), first.literals().first(path.size() - 1));
 }
 
+/// Gathers what a chain of inserts puts into the composite that its last one goes into. Returns the value that the
+/// chain starts from. Members that it does not set stay none.
+Value gather_inserted(const Module& module, Value insert, Vector<Value>& members) {
+  const std::span<const Word> path = module[insert].literals();
+  const auto is_next_to_it = [&](const Inst& other) {
+    const std::span<const Word> indices = other.literals();
+    return other.op == Op::CompositeInsert && indices.size() == path.size() && indices.back() < members.size() &&
+           !members[indices.back()] && same_operands(indices.first(path.size() - 1), path.first(path.size() - 1));
+  };
+  for (; is_next_to_it(module[insert]); insert = module.operand(insert, 1))
+    members[module[insert].literals().back()] = module.operand(insert, 0);
+  return insert;
+}
+
+/// Takes the members that are still missing from a construct or a constant.
+void gather_rest(Module& module, Value start, Vector<Value>& members) {
+  const Inst& inst = module[start];
+  const bool is_listed = inst.op == Op::CompositeConstruct && inst.ids().size() == members.size();
+  for (uint32_t i = 0; i < members.size(); ++i) {
+    if (!members[i]) members[i] = is_listed ? module.operand(start, i) : constant_member(module, start, i);
+  }
+}
+
+/// Whether an insert puts back what was extracted from there.
+bool changes_nothing(const Module& module, const Inst& insert) {
+  const Inst& object = module[insert.id(0)];
+  return object.op == Op::CompositeExtract && module.resolve(object.id(0)) == insert.id(1) &&
+         same_operands(object.literals(), insert.literals());
+}
+
 }  // namespace
 
 Value fold_extract(Function& function, Value extract) {
   Module& module = function.module();
   const Inst& inst = module[extract];
-  const Op source = module.op(inst.id(0));
-  if (source == Op::Load || source == Op::Phi) return {};
-  MemberSearch search(module, inst.id(0), inst.literals());
-  const bool has_moved = search.run();
+  if (module.op(inst.id(0)) == Op::Load) return {};
+  const MemberSearch search(module, inst.id(0), inst.literals(), inst.type);
   if (search.path().empty()) return search.composite();
-  if (has_moved) function.rewrite(extract, Op::CompositeExtract, {search.composite()}, search.path());
+  if (search.has_moved()) function.rewrite(extract, Op::CompositeExtract, {search.composite()}, search.path());
+  return {};
+}
+
+Value fold_insert(Function& function, Value insert) {
+  Module& module = function.module();
+  const Inst& inst = module[insert];
+  if (changes_nothing(module, inst)) return inst.id(1);
+  // Each round completes one level, which may complete the one around it.
+  while (!inst.literals().empty()) {
+    const std::span<const Word> outer = inst.literals().first(inst.literals().size() - 1);
+    const Type type = type_at(module, inst.type, outer);
+    const uint32_t count = member_count(module, type);
+    const bool is_at_an_end = inst.literals().back() == 0 || inst.literals().back() + 1 == count;
+    if (count == 0 || count > (is_at_an_end ? max_members_gathered : max_members_rebuilt) || !can_phi(module, type))
+      break;
+
+    Vector<Value> members(module.arena(), count);
+    const Value start = gather_inserted(module, insert, members);
+    if (outer.empty() && count <= max_members_rebuilt) gather_rest(module, start, members);
+    if (std::ranges::count(members, Value{}) != 0) break;
+    if (outer.empty()) {
+      function.rewrite(insert, Op::CompositeConstruct, members);
+      return fold_aggregate(function, insert);
+    }
+    if (count == 1) break;
+    const Value filled = Builder::before(function, insert).emit(Op::CompositeConstruct, type, members);
+    function.rewrite(insert, Op::CompositeInsert, {filled, start}, outer);
+  }
   return {};
 }
 
@@ -141,9 +112,8 @@ Value fold_aggregate(Function& function, Value construct) {
   const Value source = module.resolve(first.id(0));
   const std::span<const Word> path = first.literals().first(first.literals().size() - 1);
   if (path.empty()) return source;
-  Type type = module.type(source);
-  for (const Word index : path) type = member_type(module, type, index);
-  if (type == inst.type) function.rewrite(construct, Op::CompositeExtract, {source}, path);
+  if (type_at(module, module.type(source), path) == inst.type)
+    function.rewrite(construct, Op::CompositeExtract, {source}, path);
   return {};
 }
 

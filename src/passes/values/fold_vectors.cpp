@@ -1,17 +1,21 @@
-// Works out where each component of a vector comes from, and builds it from there in one instruction or none.
+// Works out where each component of a vector comes from, and builds it from there in the fewest instructions.
 //
 //   insert(b, insert(a, v, 0), 1)            =>  construct(a, b)       for a vector of two
 //   construct(extract(v, 2), extract(v, 0))  =>  shuffle(v, v, 2, 0)
+//   construct(extract(v, 0), extract(v, 1), x)  =>  construct(v, x)  or  insert(x, v, 2), by the length of v
 //
 // The instructions in between then often die, and with them the old value of a variable that was filled in piecemeal.
+#include "ir/builder.h"
 #include "ir/constants.h"
-#include "ir/types.h"
 #include "passes/values/fold.h"
+#include "passes/values/member_search.h"
 
 namespace hone {
 namespace {
 
 constexpr uint32_t max_lanes = 16;
+// The extracts of a run may have other users, so a shuffle that stands for fewer of them is as likely to be a loss.
+constexpr uint32_t min_lanes_shuffled = 3;
 
 /// What one component is: a scalar, a component of a vector, or both. With neither, it is undefined.
 struct Lane {
@@ -41,8 +45,7 @@ class VectorFolder {
     if (all_lanes([](const Lane& /*lane*/) { return false; })) return undef(module_, type_);
     if (all_lanes([&](const Lane& lane) { return is_constant(module_.op(lane.scalar)); })) return as_constant();
     if (const Value same = as_same_vector()) return same;
-    if (!rewrite_as_shuffle()) rewrite_as_construct();
-    return {};
+    return rewrite_as_shuffle() || rewrite_as_insert() ? Value{} : rewrite_as_construct();
   }
 
  private:
@@ -144,12 +147,114 @@ class VectorFolder {
     return true;
   }
 
-  void rewrite_as_construct() {
-    if (!all_lanes([](const Lane& lane) { return bool(lane.scalar); })) return;
-    std::array<Value, max_lanes> scalars{};
-    for (uint32_t i = 0; i < count_; ++i)
-      scalars[i] = lanes_[i].scalar ? lanes_[i].scalar : undef(module_, component_type_);
-    rewrite(Op::CompositeConstruct, Ids(scalars.data(), count_), {});
+  /// All lanes but one are those of another vector of this type.
+  bool rewrite_as_insert() {
+    for (uint32_t odd = 0; odd < count_ && count_ > 1; ++odd) {
+      const Value base = lanes_[odd == 0 ? 1 : 0].vector;
+      bool fits = lanes_[odd].scalar && module_.type(base) == type_ && !is_constant(module_.op(base));
+      for (uint32_t i = 0; fits && i < count_; ++i)
+        fits = i == odd || (lanes_[i].vector == base && lanes_[i].index == i);
+      if (!fits) continue;
+      rewrite(Op::CompositeInsert, {lanes_[odd].scalar, base}, {odd});
+      return true;
+    }
+    return false;
+  }
+
+  /// For a lane that is extracted from a vector inside an aggregate, the extract. Otherwise null.
+  const Inst* deep_extract(const Lane& lane) const {
+    const Inst& inst = module_[lane.scalar];
+    return inst.op == Op::CompositeExtract && inst.literals().size() > 1 ? &inst : nullptr;
+  }
+
+  static std::span<const Word> path_to_vector(const Inst& extract) {
+    return extract.literals().first(extract.literals().size() - 1);
+  }
+
+  bool have_same_home(const Lane& a, const Lane& b) const {
+    if (a.vector || b.vector) return a.vector == b.vector && !is_constant(module_.op(a.vector));
+    const Inst* const left = deep_extract(a);
+    const Inst* const right = deep_extract(b);
+    return left && right && module_.resolve(left->id(0)) == module_.resolve(right->id(0)) &&
+           same_operands(path_to_vector(*left), path_to_vector(*right));
+  }
+
+  /// Neighbouring lanes from one vector, and how they become operands of a construct.
+  struct Run {
+    enum Form : uint8_t { Scalars, Whole, Shuffled };
+
+    std::span<const Lane> lanes;
+    Type home_type;
+    Form form;
+  };
+
+  uint32_t index_at_home(const Lane& lane) const {
+    return lane.vector ? lane.index : deep_extract(lane)->literals().back();
+  }
+
+  Run run_from(uint32_t start) const {
+    const Lane& first = lanes_[start];
+    uint32_t length = 1;
+    while (start + length < count_ && have_same_home(first, lanes_[start + length])) ++length;
+    const std::span<const Lane> run = lanes().subspan(start, length);
+    if (length == 1) return {run, {}, Run::Scalars};
+
+    const Inst* const extract = first.vector ? nullptr : deep_extract(first);
+    const Type type = extract
+                          ? type_at(module_, module_.type(module_.resolve(extract->id(0))), path_to_vector(*extract))
+                          : module_.type(first.vector);
+    if (!is_vector(module_, type) || module_[type].id(0) != component_type_) return {run, {}, Run::Scalars};
+    const uint32_t size = member_count(module_, type);
+    uint32_t in_order = 0;
+    while (in_order < length && index_at_home(run[in_order]) == in_order) ++in_order;
+    if (in_order == size && size > 1) return {run.first(size), type, Run::Whole};
+    const bool saves_extracts = length >= min_lanes_shuffled && length <= 4 &&
+                                std::ranges::all_of(run, [](const Lane& lane) { return bool(lane.scalar); });
+    return {run, type, saves_extracts ? Run::Shuffled : Run::Scalars};
+  }
+
+  Value emit(Op op, Type type, Ids ids, Literals literals) {
+    const Value made = Builder::before(function_, value_).emit(op, type, ids, literals);
+    function_.set_flags(made, module_[value_].flags & Flags{Flag::RelaxedPrecision});
+    return made;
+  }
+
+  Value make_part(const Run& run) {
+    Value home = run.lanes[0].vector;
+    if (!home) {
+      const Inst& extract = *deep_extract(run.lanes[0]);
+      home = emit(Op::CompositeExtract, run.home_type, {module_.resolve(extract.id(0))}, path_to_vector(extract));
+    }
+    if (run.form == Run::Whole) return home;
+    std::array<Word, max_lanes> picks{};
+    const auto length = static_cast<Word>(run.lanes.size());
+    for (uint32_t i = 0; i < length; ++i) picks[i] = index_at_home(run.lanes[i]);
+    const Type type = module_.intern(Op::TypeVector, {}, {component_type_}, {length});
+    return emit(Op::VectorShuffle, type, {home, home}, Literals(picks.data(), length));
+  }
+
+  /// Returns the one part, if that is all that there is.
+  Value rewrite_as_construct() {
+    std::array<Run, max_lanes> runs;
+    uint32_t run_count = 0;
+    const auto lacks_scalar = [](const Lane& lane) { return !lane.scalar && lane.vector; };
+    for (uint32_t start = 0; start < count_; start += runs[run_count++].lanes.size()) {
+      const Run& run = runs[run_count] = run_from(start);
+      if (run.form == Run::Scalars && std::ranges::any_of(run.lanes, lacks_scalar)) return {};
+    }
+    std::array<Value, max_lanes> parts{};
+    uint32_t part_count = 0;
+    for (const Run& run : std::span(runs).first(run_count)) {
+      if (run.form != Run::Scalars) {
+        parts[part_count++] = make_part(run);
+        continue;
+      }
+      for (const Lane& lane : run.lanes)
+        parts[part_count++] = lane.scalar ? lane.scalar : undef(module_, component_type_);
+    }
+    if (part_count == 1) return parts[0];
+    rewrite(Op::CompositeConstruct, Ids(parts.data(), part_count), {});
+    return {};
   }
 
   void rewrite(Op op, Ids ids, Literals literals) {
