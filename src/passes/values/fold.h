@@ -14,8 +14,9 @@ Value fold_constants(Module& module, Value value);
 /// An operation with a neutral or absorbing operand, a select that has no choice, or a round trip.
 Value fold_identity(Module& module, const Inst& inst);
 
-/// Extracts, and constructs of structs, arrays and matrices.
+/// Extracts, and inserts and constructs of structs, arrays and matrices.
 Value fold_extract(Function& function, Value extract);
+Value fold_insert(Function& function, Value insert);
 Value fold_aggregate(Function& function, Value construct);
 
 /// A construct, insert or shuffle that yields a vector.

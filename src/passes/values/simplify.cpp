@@ -86,6 +86,7 @@ class Simplifier {
       case Op::CompositeConstruct:
         return is_vector(module_, inst.type) ? fold_vector(function_, value) : fold_aggregate(function_, value);
       case Op::CompositeInsert:
+        return is_vector(module_, inst.type) ? fold_vector(function_, value) : fold_insert(function_, value);
       case Op::VectorShuffle: return is_vector(module_, inst.type) ? fold_vector(function_, value) : Value{};
       default: return fold_operation(value, inst);
     }
