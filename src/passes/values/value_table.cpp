@@ -4,7 +4,6 @@
 #include "ir/effects.h"
 
 namespace hone {
-namespace {
 
 bool is_commutative(Op op) {
   switch (op) {
@@ -33,8 +32,6 @@ bool is_commutative(Op op) {
     default: return false;
   }
 }
-
-}  // namespace
 
 ValueTable::ValueTable(Function& function, const Dominance& dominance, const Constructs& constructs)
     : function_(function),
@@ -84,8 +81,7 @@ Value ValueTable::find_or_add(Value value, const Inst& inst, Block* block) {
     slot = value;
     return {};
   }
-  const Flags kept = module_[slot].flags;
-  function_.set_flags(slot, (kept | (inst.flags & obligations)) - (permissions - inst.flags));
+  function_.set_flags(slot, merged_flags(module_[slot].flags, inst.flags));
   return slot;
 }
 

@@ -6,6 +6,13 @@
 
 namespace hone {
 
+/// Whether the two operands can change places.
+bool is_commutative(Op op);
+
+/// The flags of an instruction that also stands in for another: the obligations of both, and the permissions they
+/// share.
+inline Flags merged_flags(Flags kept, Flags other) { return (kept | (other & obligations)) - (permissions - other); }
+
 /// One table serves the whole function. Blocks must be offered in the preorder of the dominator tree: an entry that
 /// does not dominate the block at hand then dominates none to come, and the newcomer takes its place.
 class ValueTable {
