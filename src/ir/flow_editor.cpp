@@ -135,10 +135,71 @@ uint32_t FlowEditor::jump(Block* from, Block* to) {
 
 uint32_t FlowEditor::add_exit(Block* from, Value condition, Block* if_true) {
   const uint32_t position = add_edge(from, if_true);
-  std::swap(from->successors[0], from->successors[1]);
-  for (uint32_t i = 0; i < 2; ++i) from->successor(i)->predecessors[from->successors[i].position].position = i;
-  set_terminator(from, Op::BranchConditional, {condition});
+  set_condition(from, condition);
+  swap_targets(from);
   return position;
+}
+
+void FlowEditor::set_condition(Block* block, Value condition) {
+  // What lies in a switch is told from what lies in an if.
+  if (is_switch(function_, block)) note_change();
+  set_terminator(block, Op::BranchConditional, {condition});
+}
+
+void FlowEditor::renumber_successors(Block* block) {
+  for (uint32_t i = 0; i < block->successors.size(); ++i) {
+    block->successor(i)->predecessors[block->successors[i].position].position = i;
+  }
+  note_change();
+}
+
+void FlowEditor::swap_targets(Block* block) {
+  std::swap(block->successors[0], block->successors[1]);
+  renumber_successors(block);
+  const Value branch = function_.terminator(block);
+  const Inst& inst = module_[branch];
+  if (inst.literals().size() == 2) function_.rewrite(branch, inst.op, inst.ids(), {inst.literal(1), inst.literal(0)});
+}
+
+void FlowEditor::divert(Block* block, uint32_t position, Block* to, Ids operands) {
+  const Edge in = block->predecessors[position];
+  remove_predecessor(block, position);
+  const uint32_t arrival = to->predecessors.size();
+  to->predecessors.push_back(in);
+  in.block->successors[in.position] = {to, arrival};
+  const Value* operand = operands.data();
+  for (const Value phi : function_.phis(to)) {
+    module_.resize_ids(phi, arrival + 1);
+    function_.set_operand(phi, arrival, *operand++);
+  }
+}
+
+void FlowEditor::remove_cases(Block* block, const Vector<bool>& is_dropped) {
+  Vector<uint32_t> new_position(function_.arena(), block->successors.size());
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < block->successors.size(); ++i) {
+    const Edge edge = block->successors[i];
+    if (is_dropped[i]) {
+      remove_predecessor(edge.block, edge.position);
+    } else {
+      new_position[i] = kept;
+      block->successors[kept++] = edge;
+    }
+  }
+  block->successors.truncate(kept);
+  renumber_successors(block);
+
+  const Value branch = function_.terminator(block);
+  const Inst& inst = module_[branch];
+  const size_t stride = switch_case_words(module_, branch);
+  Vector<Word> cases(function_.arena());
+  for (size_t i = 0; i < inst.literals().size(); i += stride) {
+    const uint32_t position = new_position[inst.literal(i + stride - 1)];
+    if (position == 0) continue;
+    cases.append(inst.literals().subspan(i, stride - 1));
+    cases.push_back(position);
+  }
+  function_.rewrite(branch, Op::Switch, inst.ids(), cases);
 }
 
 void FlowEditor::fold_branch(Block* block, Block* kept) {
@@ -155,7 +216,7 @@ void FlowEditor::fold_branch(Block* block, Block* kept) {
   block->successors[0] = kept_edge;
   kept->predecessors[kept_edge.position].position = 0;
   // Breaks may still need a switch. `finish` finds out.
-  if (block->is_header() && module_.op(function_.terminator(block)) == Op::Switch) {
+  if (block->is_header() && is_switch(function_, block)) {
     make_switch_scope(block, block->merge);
   } else {
     set_terminator(block, Op::Branch);
@@ -234,10 +295,12 @@ void FlowEditor::absorb_successor(Block* block) {
 }
 
 void FlowEditor::bypass(Block* block) {
-  const Edge in = block->predecessors.pop_back();
-  const Edge out = block->successors.pop_back();
-  in.block->successors[in.position] = out;
-  out.block->predecessors[out.position] = in;
+  while (!block->predecessors.empty()) {
+    const Edge in = block->predecessors.pop_back();
+    const Edge out = block->successors.pop_back();
+    in.block->successors[in.position] = out;
+    out.block->predecessors[out.position] = in;
+  }
   note_change();
 }
 

@@ -44,6 +44,16 @@ class FlowEditor {
   void remove_construct(Block* header);
   /// Moves the end of a selection.
   void set_merge(Block* header, Block* merge);
+  /// Makes a header a plain block. The caller knows that no branch needs its merge.
+  void clear_header(Block* header);
+  /// Makes a block with two successors go to the first if `condition` holds.
+  void set_condition(Block* block, Value condition);
+  /// Exchanges the two successors of a conditional branch, and their weights.
+  void swap_targets(Block* block);
+  /// Sends the edge at `position` among the predecessors of `block` to `to`, whose phis take `operands` for it.
+  void divert(Block* block, uint32_t position, Block* to, Ids operands);
+  /// Takes the cases off a switch that lead to its default, or to a successor whose position `is_dropped` marks.
+  void remove_cases(Block* block, const Vector<bool>& is_dropped);
 
   // Splitting and joining.
 
@@ -53,7 +63,7 @@ class FlowEditor {
   Block* split_merge(Block* merge);
   /// Appends the only successor, which has no other predecessor, to `block`.
   void absorb_successor(Block* block);
-  /// Sends the one edge into `block`, which does nothing but branch, straight to its successor.
+  /// Sends each edge into `block`, which does nothing but branch, straight to the successor of the same position.
   void bypass(Block* block);
 
   /// Removes unreachable blocks, dissolves constructs that nothing needs any more, and restores the block order.
@@ -63,10 +73,10 @@ class FlowEditor {
 
  private:
   void remove_predecessor(Block* block, uint32_t position);
+  void renumber_successors(Block* block);
   void move_successors(Block* from, Block* to);
   void move_instructions(Value first, Block* from, Block* to);
   void move_header(Block* from, Block* to);
-  void clear_header(Block* header);
   void set_terminator(Block* block, Op op, Ids ids = {});
   void destroy(Block* block);
   void note_change() { ++function_.flow_epoch_; }
@@ -82,6 +92,10 @@ class FlowEditor {
   Module& module_;
   uint64_t flow_epoch_at_start_;
 };
+
+inline bool is_switch(const Function& function, const Block* block) {
+  return function.module().op(function.terminator(block)) == Op::Switch;
+}
 
 /// The order that `Function::blocks` is kept in, worked out afresh. Every block must be reachable.
 Vector<Block*> structured_order(const Function& function);

@@ -11,10 +11,6 @@ Block* child_to_visit(const Block* block, uint32_t step, bool structured) {
   return block->successor(block->successors.size() + 1 - step);
 }
 
-bool is_switch(const Function& function, const Block* block) {
-  return function.module().op(function.terminator(block)) == Op::Switch;
-}
-
 /// How the code directly inside a construct with one way in comes to an end.
 struct Spine {
   Block* fork = nullptr;  // the first branch without a merge that has two ways on within the construct, or to its merge

@@ -5,8 +5,8 @@
 //
 // The same invocations run the same instructions as before. Merge blocks, where they reconverge, always stay.
 #include "analysis/cache.h"
-#include "ir/effects.h"
 #include "ir/flow_editor.h"
+#include "passes/control_flow/conditions.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -28,18 +28,14 @@ bool can_absorb_successor(const Function& function, const Constructs& nesting, B
 }
 
 bool is_empty_arm(const Function& function, const Block* block) {
-  if (block->predecessors.size() != 1 || block->successors.size() != 1 || block->is_header() || block->is_exit())
-    return false;
+  if (block->is_exit() || !only_passes_on(function, block)) return false;
   const Module& module = function.module();
   const Block* const header = block->predecessor(0);
   const Block* const merge = block->successor(0);
   if (header->header != Header::Selection || header->merge != merge) return false;
   if (module.op(function.terminator(header)) != Op::BranchConditional || header->successors.size() != 2) return false;
   // With both edges going straight there, a phi could not tell them apart.
-  if (header->if_true() == merge || header->if_false() == merge) return false;
-  Value first = function.first(block);
-  while (is_debug(module.op(first))) first = module[first].next();
-  return module.op(first) == Op::Branch;
+  return header->if_true() != merge && header->if_false() != merge;
 }
 
 }  // namespace
