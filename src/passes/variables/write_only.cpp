@@ -1,7 +1,195 @@
+// Removes the variables and struct members that nothing reads, with their stores and the work that only fed those.
+//
+//   shared float sum;  ...  sum += sin(x);      =>      (nothing)
+//
+// Only this module's code can see such a variable. A load counts as a read only if some effect depends on it, so a
+// variable that feeds nothing but itself, or others that are never read, goes too.
+#include "ir/effects.h"
 #include "passes/passes.h"
+#include "passes/variables/narrowing.h"
+#include "passes/variables/variable_editor.h"
 
 namespace hone {
+namespace {
 
-void remove_write_only_variables(Module&, ModuleVariables&) {}
+class UnreadVariableRemover {
+ public:
+  UnreadVariableRemover(Module& module, const ModuleVariables& variables)
+      : module_(module),
+        variables_(variables),
+        editor_(module, variables),
+        live_(module),
+        pending_(module.arena()),
+        functions_(module.arena()) {}
+
+  void run() {
+    find_functions();
+    find_live();
+    Vector<Value> writes(module_.arena());
+    for (const SurveyedVariable& variable : variables_.all()) {
+      if (is_dead(variable)) append_writes(variable, writes);
+    }
+    if (!writes.empty()) erase_with_feeders(writes);
+    for (const SurveyedVariable& variable : variables_.all()) {
+      if (!is_dead(variable)) continue;
+      if (variable.is_written) note_fired(module_, Transformation::WriteOnlyVariables);
+      forget_reads(variable);
+      editor_.retire(variable);
+    }
+  }
+
+ private:
+  bool is_dead(const SurveyedVariable& variable) const { return !variable.escapes && !is_read_[number_of(variable)]; }
+  size_t number_of(const SurveyedVariable& variable) const { return &variable - variables_.all().data(); }
+
+  void find_functions() {
+    ValueSet seen(module_);
+    for (const VariableAccess& access : variables_.accesses()) {
+      Function& function = editor_.function_of(access.user);
+      if (seen.insert(function.declaration())) functions_.push_back(&function);
+    }
+  }
+
+  template <class Visit>
+  void for_each_instruction(Visit visit) const {
+    for (const Function* function : functions_) {
+      for (const Block* block : function->blocks()) {
+        for (const Value value : function->instructions(block)) visit(value);
+      }
+    }
+  }
+
+  void append_writes(const SurveyedVariable& variable, Vector<Value>& list) const {
+    variables_.for_each_access(variable, [&](const VariableAccess& access) {
+      if (access.kind == VariableAccess::Write) list.push_back(access.user);
+    });
+  }
+
+  bool has_effect(Value value) const {
+    const Inst& inst = module_[value];
+    if (inst.op != Op::Store && inst.op != Op::CopyMemory) return !is_removable_if_unused(inst) && !is_debug(inst.op);
+    const SurveyedVariable* const target = variables_.variable_of(inst.id(0));
+    return !target || target->escapes;
+  }
+
+  /// Stops as soon as every variable is known to be read, which is the usual outcome.
+  void find_live() {
+    for (const SurveyedVariable& variable : variables_.all()) in_doubt_ += !variable.escapes && variable.is_read;
+    for (const SurveyedVariable& variable : variables_.all()) {
+      // OpUndef could not stand in for its loads.
+      if (variable.is_read && !can_phi(module_, variable.type)) note_read(variable);
+    }
+    for (const Function* function : functions_) {
+      for (const Block* block : reversed(function->blocks())) {
+        for (const Value value : function->instructions_backward(block)) {
+          if (in_doubt_ == 0) return;
+          if (has_effect(value)) mark_needs(value, true);
+        }
+      }
+    }
+  }
+
+  /// Marks `root`, all that is pending, and what they need.
+  void mark_needs(Value root, bool through_memory) {
+    pending_.push_back(root);
+    while (!pending_.empty() && (in_doubt_ != 0 || !through_memory)) {
+      const Value value = pending_.pop_back();
+      if (!live_.insert(value)) continue;
+      const Inst& inst = module_[value];
+      for (const Value operand : inst.ids()) {
+        if (module_.block(operand) && !live_.contains(operand)) pending_.push_back(operand);
+      }
+      if (!through_memory || (inst.op != Op::Load && inst.op != Op::CopyMemory)) continue;
+      if (const SurveyedVariable* const source = variables_.variable_of(inst.id(inst.op == Op::Load ? 0 : 1)))
+        note_read(*source);
+    }
+  }
+
+  void note_read(const SurveyedVariable& variable) {
+    if (!is_dead(variable)) return;
+    const auto revive = [&](const SurveyedVariable& revived) {
+      is_read_[number_of(revived)] = true;
+      in_doubt_ -= revived.is_read;
+      append_writes(revived, pending_);
+    };
+    if (!variable.is_overlaid) return revive(variable);
+    for (const SurveyedVariable& other : variables_.all()) {
+      if (other.is_overlaid) revive(other);
+    }
+  }
+
+  void erase_with_feeders(const Vector<Value>& writes) {
+    ValueSet is_feeder(module_);
+    Vector<Value> feeders(module_.arena());
+    for (const Value write : writes) is_feeder.insert(write);
+    feeders.assign(writes);
+    for (uint32_t i = 0; i < feeders.size(); ++i) {
+      for (const Value operand : module_[feeders[i]].ids()) {
+        const Inst& inst = module_[operand];
+        const bool is_computed = module_.block(operand) && inst.op != Op::Variable && is_removable_if_unused(inst);
+        if (is_computed && is_feeder.insert(operand)) feeders.push_back(operand);
+      }
+    }
+
+    // What any other instruction uses stays, even if that one is dead code itself.
+    Vector<Value> debug(module_.arena());
+    for_each_instruction([&](Value value) {
+      if (is_debug(module_.op(value))) return debug.push_back(value);
+      if (!is_feeder.contains(value)) mark_needs(value, false);
+    });
+    for (const Value feeder : feeders) {
+      if (!live_.contains(feeder)) editor_.function_of(feeder).erase(feeder);
+    }
+    for (const Value value : debug) {
+      const auto is_erased = [&](Value operand) { return module_[operand].has(Flag::Erased); };
+      if (std::ranges::any_of(module_[value].ids(), is_erased)) editor_.function_of(value).erase(value);
+    }
+  }
+
+  /// Those that are left lead to no effect. A copy among them was a dead write, and is gone.
+  void forget_reads(const SurveyedVariable& variable) {
+    variables_.for_each_access(variable, [&](const VariableAccess& access) {
+      const Inst& inst = module_[access.user];
+      if (access.kind == VariableAccess::Read && !inst.has(Flag::Erased))
+        editor_.function_of(access.user).replace(access.user, undef(module_, inst.type));
+    });
+  }
+
+  Module& module_;
+  const ModuleVariables& variables_;
+  VariableEditor editor_;
+  ValueSet live_;
+  Vector<Value> pending_;
+  Vector<Function*> functions_;  // those with accesses
+  Vector<bool> is_read_{module_.arena(), variables_.all().size()};
+  uint32_t in_doubt_ = 0;  // variables that are loaded, and not yet known to be read
+};
+
+bool holds_structs(const Module& module, const SurveyedVariable& variable) {
+  return module.op(without_arrays(module, variable.type)) == Op::TypeStruct;
+}
+
+void remove_unread_members(Module& module, const ModuleVariables& variables) {
+  Shapes shapes(module, variables, Shapes::Extracts::Followed, holds_structs);
+  if (shapes.empty()) return;
+  const Vector<bool> is_narrowable = find_narrowable(shapes, module.arena());
+  Vector<Narrowing> plan(module.arena(), shapes.end());
+  for (uint32_t node = 1; node < shapes.end(); ++node) {
+    if (shapes[node].kind != ShapeNode::Struct || shapes.leader(node) != node || !is_narrowable[node]) continue;
+    uint32_t read = 0;
+    for (uint32_t member = node + 1; member < node + shapes[node].size; member += shapes[member].size) {
+      read += shapes.use(member).read != 0;
+    }
+    plan[node].drops_unread_members = read != 0 && read != member_count(module, shapes[node].type);
+  }
+  narrow_variables(module, variables, shapes, plan, Transformation::WriteOnlyVariables);
+}
+
+}  // namespace
+
+void remove_write_only_variables(Module& module, ModuleVariables& variables) {
+  if (variables.refresh()) UnreadVariableRemover(module, variables).run();
+  if (variables.refresh()) remove_unread_members(module, variables);
+}
 
 }  // namespace hone

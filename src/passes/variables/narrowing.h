@@ -1,0 +1,27 @@
+// Gives variables types with fewer members, elements and components. The passes that use it choose which.
+#pragma once
+
+#include "passes/transformation.h"
+#include "passes/variables/shapes.h"
+
+namespace hone {
+
+struct Narrowing {
+  static constexpr uint32_t everything = UINT32_MAX;
+
+  /// For a vector, a mask of the components that stay. For an array, its new length. Never zero.
+  uint32_t kept = everything;
+  bool drops_unread_members = false;
+  /// A run-time index may lie past the new length, and has to be moved to the last element.
+  bool clamps = false;
+};
+
+/// Whether each node may get another type, by its leader.
+Vector<bool> find_narrowable(const Shapes& shapes, Arena& arena);
+
+/// `plan` has an entry for each node, of which those of the leaders count. `shapes` must have followed extracts.
+/// A store to what is dropped goes, and a load of it is undefined.
+void narrow_variables(Module& module, const ModuleVariables& variables, Shapes& shapes, std::span<const Narrowing> plan,
+                      Transformation transformation);
+
+}  // namespace hone

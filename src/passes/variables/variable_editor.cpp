@@ -1,0 +1,112 @@
+#include "passes/variables/variable_editor.h"
+
+#include "analysis/call_graph.h"
+#include "ir/builder.h"
+
+namespace hone {
+namespace {
+
+Type pointer_type_in(Module& module, spv::StorageClass storage, Type type) {
+  return module.intern(Op::TypePointer, {}, {type}, {static_cast<Word>(storage)});
+}
+
+}  // namespace
+
+Value VariableEditor::add_global(Type type, spv::StorageClass storage, Value initializer) {
+  const bool is_initialized = initializer && module_.op(initializer) != Op::Undef;
+  const Value variable = module_.create(Op::Variable, pointer_type_in(module_, storage, type),
+                                        Ids(&initializer, is_initialized ? 1 : 0), {static_cast<Word>(storage)});
+  module_.add_global(variable);
+  return variable;
+}
+
+Value VariableEditor::add_beside(const SurveyedVariable& model, Type type, Value initializer) {
+  // Only OpConstantNull may initialize shared memory, and a zero that is spelled out is not that.
+  if (initializer && model.storage == spv::StorageClass::Workgroup && module_.op(model.initializer) == Op::ConstantNull)
+    initializer = module_.intern(Op::ConstantNull, type);
+  const Value variable = model.storage == spv::StorageClass::Function
+                             ? add_variable(function_of(model.value), type, initializer)
+                             : add_global(type, model.storage, initializer);
+  module_.add_flags(variable, module_[model.value].flags & Flags{Flag::RelaxedPrecision});
+  module_.set_location(variable, module_.location(model.value));
+  module_.for_each_annotation(model.value, [&](Value annotation) {
+    if (module_.op(annotation) != Op::Name) module_.annotate(variable, module_.clone(annotation));
+  });
+  return variable;
+}
+
+Value VariableEditor::pointer(Value access, Value variable, Ids indices, Type type) {
+  Function& function = function_of(access);
+  if (!module_.block(variable) && module_.version >= spirv_version(1, 4)) {
+    uses_.push_back({function.number(), variable});
+  }
+  if (indices.empty()) return variable;
+  Vector<Value> operands(module_.arena(), 1, variable);
+  operands.append(indices);
+  const auto storage = module_[variable].literal_as<spv::StorageClass>(0);
+  return Builder::before(function, access).emit(Op::AccessChain, pointer_type_in(module_, storage, type), operands);
+}
+
+Value VariableEditor::lower_copy(Value copy) {
+  Function& function = function_of(copy);
+  const Value load = Builder::before(function, copy).load(module_.operand(copy, 1));
+  function.rewrite(copy, Op::Store, {module_.operand(copy, 0), load});
+  return load;
+}
+
+void VariableEditor::retire(const SurveyedVariable& variable) {
+  variables_.for_each_access(variable, [&](const VariableAccess& access) {
+    const bool only_refers = access.kind == VariableAccess::Chain || access.kind == VariableAccess::Debug;
+    if (only_refers && !module_[access.user].has(Flag::Erased)) function_of(access.user).erase(access.user);
+  });
+  if (module_.block(variable.value)) return function_of(variable.value).erase(variable.value);
+  if (module_[variable.value].has(Flag::Localized)) return;
+  module_.add_flags(variable.value, {Flag::Localized});
+  module_.note_change();
+}
+
+void VariableEditor::finish() {
+  if (uses_.empty()) return;
+  std::ranges::sort(uses_, {}, [](GlobalUse use) { return std::pair(use.function, use.global.index); });
+  Vector<const Function*> behind_pointers(module_.arena());
+  for (const Function* function : module_.functions()) {
+    if (module_[function->declaration()].has(Flag::Referenced)) behind_pointers.push_back(function);
+  }
+  for (const Value value : module_.preamble) {
+    if (module_.op(value) != Op::EntryPoint) continue;
+    Vector<const Function*> roots(module_.arena(), 1, module_.function(module_[value].id(0)));
+    roots.append(behind_pointers);
+    extend_interface(value, std::move(roots));
+  }
+  uses_.clear();
+}
+
+void VariableEditor::extend_interface(Value entry_point, Vector<const Function*> pending) {
+  const Inst& inst = module_[entry_point];
+  Vector<Value> listed(module_.arena());
+  listed.assign(inst.ids());
+  ValueSet seen(module_);
+  for (const Value variable : inst.ids().subspan(1)) seen.insert(variable);
+  while (!pending.empty()) {
+    const Function& function = *pending.pop_back();
+    if (!seen.insert(function.declaration())) continue;
+    for (const GlobalUse use : std::ranges::equal_range(uses_, function.number(), {}, &GlobalUse::function)) {
+      if (seen.insert(use.global)) listed.push_back(use.global);
+    }
+    for_each_call(function, [&](Value call) { pending.push_back(&callee(module_, call)); });
+  }
+  if (listed.size() == inst.ids().size()) return;
+  if (listed.size() + inst.literals().size() >= max_instruction_words) {
+    throw Unsupported("an entry point would list too many variables");
+  }
+  module_.rewrite(entry_point, Op::EntryPoint, listed, inst.literals());
+  module_.note_change();
+}
+
+void copy_names(Module& module, Value from, Value to) {
+  module.for_each_annotation(from, [&](Value annotation) {
+    if (module.op(annotation) == Op::Name) module.annotate(to, module.clone(annotation));
+  });
+}
+
+}  // namespace hone
