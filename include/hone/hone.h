@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,11 @@ struct Step {
   std::string_view text;    ///< With `Options::print_steps`: the IR that the step changed, if it changed any.
 };
 
+struct DescriptorSlot {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+};
+
 struct Options {
   Preset preset = Preset::Performance;
   /// Names from `transformations()` that are permitted beside the preset's. Their order does not matter.
@@ -65,6 +71,10 @@ struct Options {
   bool strict_float = false;        ///< Allow only those rewrites of floats that keep every bit.
   bool fuse_multiply_add = false;   ///< Turn a product and a sum into `Fma`, where the module allows it.
   bool collect_statistics = false;  ///< Fill in `Result::statistics`.
+
+  /// Permits "large-constants", and moves its tables to a read-only storage buffer here. The slot must be free. The
+  /// caller binds a buffer that holds `Result::constant_data`, unless that is empty.
+  std::optional<DescriptorSlot> constant_buffer{};
 };
 
 /// How often a transformation or an algebraic rule changed something.
@@ -73,11 +83,21 @@ struct Statistic {
   uint64_t count = 0;
 };
 
+/// Where a table lies in `Result::constant_data`, in bytes. The layout is std430, with 32 bits for a boolean.
+struct ConstantTable {
+  std::string name{};  ///< Of a variable that held it, if that had one.
+  uint32_t offset = 0;
+  uint32_t size = 0;
+  uint32_t stride = 0;  ///< From one element to the next. Zero if the table is not an array.
+};
+
 struct Result {
   std::vector<uint32_t> words;  ///< The output module; empty after an error.
   std::string error;            ///< One line that names the place and the cause; empty after success.
   std::vector<std::string> warnings;
-  std::vector<Statistic> statistics{};  ///< Sorted by name, without what never fired.
+  std::vector<Statistic> statistics{};           ///< Sorted by name, without what never fired.
+  std::vector<uint8_t> constant_data{};          ///< For `Options::constant_buffer`. Numbers are little-endian.
+  std::vector<ConstantTable> constant_tables{};  ///< By rising offset.
 
   [[nodiscard]] bool ok() const { return error.empty(); }
 };
