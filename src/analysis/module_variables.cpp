@@ -21,6 +21,11 @@ bool has_elements(Op type) {
   }
 }
 
+/// A copy can have a second mask, among the parameters of the first.
+bool may_say_volatile(const Inst& copy) {
+  return std::ranges::any_of(copy.literals(), [](Word word) { return has_bit(word, spv::MemoryAccess::Volatile); });
+}
+
 }  // namespace
 
 std::optional<uint32_t> constant_position(const Module& module, Type type, Value index) {
@@ -210,6 +215,7 @@ bool ModuleVariables::classify(const Inst& user, uint32_t operand, VariableAcces
     case Op::Store:
       return operand == 0 && is(VariableAccess::Write, module_.type(module_.resolve(user.id(1))) == target(0));
     case Op::CopyMemory:
+      if (may_say_volatile(user)) return false;
       return operand <= 1 && is(operand == 0 ? VariableAccess::Write : VariableAccess::Read, target(0) == target(1));
     case Op::AccessChain:
     case Op::InBoundsAccessChain: return operand == 0 && is(VariableAccess::Chain, extend_path(user, access));

@@ -44,7 +44,7 @@ class ConstantDraft {
       members.clear();
       bool is_special = false;
       for (const Cell& member : std::span(cells_).subspan(cell.first_member, member_count(module_, cell.type))) {
-        members.push_back(member.value ? member.value : zero_of(module_, member.type));
+        members.push_back(member.value ? member.value : filler(member.type));
         is_special |= !is_constant(module_.op(members.back())) && module_.op(members.back()) != Op::Undef;
       }
       cell.value = module_.intern(is_special ? Op::SpecConstantComposite : Op::ConstantComposite, cell.type, members);
@@ -58,6 +58,13 @@ class ConstantDraft {
     Value value;            // none while it is undefined
     uint32_t first_member;  // zero until it is written in part
   };
+
+  /// There is no null constant of what holds a device address.
+  Value filler(Type type) {
+    const Op op = module_.op(without_arrays(module_, type));
+    const bool may_hold_address = op == Op::TypeStruct || op == Op::TypePointer || op == Op::TypeUntypedPointerKHR;
+    return may_hold_address ? undef(module_, type) : zero_of(module_, type);
+  }
 
   bool open(uint32_t cell) {
     const Cell whole = cells_[cell];

@@ -6,7 +6,7 @@
 namespace hone {
 
 /// None unless every write stores a constant at a constant place, and each read is sure to find them all or to find
-/// something undefined. The variable must not escape. What is never written is zero in the result.
+/// something undefined. The variable must not escape.
 Value constant_contents(Module& module, const ModuleVariables& variables, const SurveyedVariable& variable);
 
 }  // namespace hone

@@ -186,8 +186,8 @@ class VariableNarrower {
 
   Value clamp(Value index, uint32_t length, Value access) {
     const Type type = module_.type(index);
-    // Indices count as signed, so a narrow one may not be able to get that far.
-    if (static_cast<Word>(std::bit_width(length)) >= module_[type].literal(0)) return index;
+    // A narrow index may not be able to get that far.
+    if (static_cast<Word>(std::bit_width(length)) > module_[type].literal(0)) return index;
     const Value last = scalar_constant(module_, type, length - 1);
     Builder builder = Builder::before(editor_.function_of(access), access);
     return builder.emit(Op::Select, type,

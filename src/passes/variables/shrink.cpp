@@ -31,8 +31,10 @@ Vector<DynamicReach> find_dynamic_reach(Module& module, const Shapes& shapes, co
     if (std::exchange(current, block->function) != block->function) {
       ranges.emplace(*block->function, dominance(*block->function));
     }
-    // A negative index is out of range as it is.
-    const int64_t last = ranges->integer(dynamic.index, block).signed_max;
+    // A negative index is out of range as it is, though a driver may take a narrow one for unsigned.
+    const IntegerFacts facts = ranges->integer(dynamic.index, block);
+    const bool may_wrap = facts.signed_min < 0 && module[module.type(dynamic.index)].literal(0) < 32;
+    const int64_t last = may_wrap ? length : facts.signed_max;
     reach = std::max(reach, static_cast<uint32_t>(std::clamp<int64_t>(last, 0, length - 1)) + 1);
   }
   return reaches;

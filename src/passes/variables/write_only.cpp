@@ -25,15 +25,17 @@ class UnreadVariableRemover {
   void run() {
     find_functions();
     find_live();
-    Vector<Value> writes(module_.arena());
-    for (const SurveyedVariable& variable : variables_.all()) {
-      if (is_dead(variable)) append_writes(variable, writes);
+    Vector<Value> doomed(module_.arena());
+    for (const VariableAccess& access : variables_.accesses()) {
+      const bool moves_data = access.kind == VariableAccess::Read || access.kind == VariableAccess::Write;
+      if (moves_data && is_dead(variables_.all()[access.variable]) && doomed_.insert(access.user))
+        doomed.push_back(access.user);
     }
-    if (!writes.empty()) erase_with_feeders(writes);
+    if (in_doubt_ != 0) add_users(doomed);
+    if (!doomed.empty()) erase_with_feeders(doomed);
     for (const SurveyedVariable& variable : variables_.all()) {
       if (!is_dead(variable)) continue;
       if (variable.is_written) note_fired(module_, Transformation::WriteOnlyVariables);
-      forget_reads(variable);
       editor_.retire(variable);
     }
   }
@@ -59,12 +61,6 @@ class UnreadVariableRemover {
     }
   }
 
-  void append_writes(const SurveyedVariable& variable, Vector<Value>& list) const {
-    variables_.for_each_access(variable, [&](const VariableAccess& access) {
-      if (access.kind == VariableAccess::Write) list.push_back(access.user);
-    });
-  }
-
   bool has_effect(Value value) const {
     const Inst& inst = module_[value];
     if (inst.op != Op::Store && inst.op != Op::CopyMemory) return !is_removable_if_unused(inst) && !is_debug(inst.op);
@@ -75,10 +71,6 @@ class UnreadVariableRemover {
   /// Stops as soon as every variable is known to be read, which is the usual outcome.
   void find_live() {
     for (const SurveyedVariable& variable : variables_.all()) in_doubt_ += !variable.escapes && variable.is_read;
-    for (const SurveyedVariable& variable : variables_.all()) {
-      // OpUndef could not stand in for its loads.
-      if (variable.is_read && !can_phi(module_, variable.type)) note_read(variable);
-    }
     for (const Function* function : functions_) {
       for (const Block* block : reversed(function->blocks())) {
         for (const Value value : function->instructions_backward(block)) {
@@ -89,7 +81,7 @@ class UnreadVariableRemover {
     }
   }
 
-  /// Marks `root`, all that is pending, and what they need.
+  /// Marks `root` and what it needs.
   void mark_needs(Value root, bool through_memory) {
     pending_.push_back(root);
     while (!pending_.empty() && (in_doubt_ != 0 || !through_memory)) {
@@ -110,7 +102,9 @@ class UnreadVariableRemover {
     const auto revive = [&](const SurveyedVariable& revived) {
       is_read_[number_of(revived)] = true;
       in_doubt_ -= revived.is_read;
-      append_writes(revived, pending_);
+      variables_.for_each_access(revived, [&](const VariableAccess& access) {
+        if (access.kind == VariableAccess::Write) pending_.push_back(access.user);
+      });
     };
     if (!variable.is_overlaid) return revive(variable);
     for (const SurveyedVariable& other : variables_.all()) {
@@ -118,16 +112,34 @@ class UnreadVariableRemover {
     }
   }
 
-  void erase_with_feeders(const Vector<Value>& writes) {
-    ValueSet is_feeder(module_);
-    Vector<Value> feeders(module_.arena());
-    for (const Value write : writes) is_feeder.insert(write);
-    feeders.assign(writes);
-    for (uint32_t i = 0; i < feeders.size(); ++i) {
-      for (const Value operand : module_[feeders[i]].ids()) {
+  /// What uses a dead load is dead too. It cannot stay with an undefined operand, which it may divide by.
+  void add_users(Vector<Value>& doomed) {
+    struct DeadUse {
+      Value user;
+      uint32_t next;
+    };
+    Vector<DeadUse> uses(module_.arena(), 1);
+    ValueMap<uint32_t> first_use(module_);
+    for_each_instruction([&](Value user) {
+      if (live_.contains(user) || is_debug(module_.op(user))) return;
+      for (const Value operand : module_[user].ids()) {
+        uses.push_back({user, first_use[operand]});
+        first_use.set(operand, uses.size() - 1);
+      }
+    });
+    for (uint32_t i = 0; i < doomed.size(); ++i) {
+      for (uint32_t at = first_use[doomed[i]]; at != 0; at = uses[at].next) {
+        if (doomed_.insert(uses[at].user)) doomed.push_back(uses[at].user);
+      }
+    }
+  }
+
+  void erase_with_feeders(Vector<Value>& doomed) {
+    for (uint32_t i = 0; i < doomed.size(); ++i) {
+      for (const Value operand : module_[doomed[i]].ids()) {
         const Inst& inst = module_[operand];
         const bool is_computed = module_.block(operand) && inst.op != Op::Variable && is_removable_if_unused(inst);
-        if (is_computed && is_feeder.insert(operand)) feeders.push_back(operand);
+        if (is_computed && doomed_.insert(operand)) doomed.push_back(operand);
       }
     }
 
@@ -135,10 +147,10 @@ class UnreadVariableRemover {
     Vector<Value> debug(module_.arena());
     for_each_instruction([&](Value value) {
       if (is_debug(module_.op(value))) return debug.push_back(value);
-      if (!is_feeder.contains(value)) mark_needs(value, false);
+      if (!doomed_.contains(value)) mark_needs(value, false);
     });
-    for (const Value feeder : feeders) {
-      if (!live_.contains(feeder)) editor_.function_of(feeder).erase(feeder);
+    for (const Value value : doomed) {
+      if (!live_.contains(value)) editor_.function_of(value).erase(value);
     }
     for (const Value value : debug) {
       const auto is_erased = [&](Value operand) { return module_[operand].has(Flag::Erased); };
@@ -146,19 +158,11 @@ class UnreadVariableRemover {
     }
   }
 
-  /// Those that are left lead to no effect. A copy among them was a dead write, and is gone.
-  void forget_reads(const SurveyedVariable& variable) {
-    variables_.for_each_access(variable, [&](const VariableAccess& access) {
-      const Inst& inst = module_[access.user];
-      if (access.kind == VariableAccess::Read && !inst.has(Flag::Erased))
-        editor_.function_of(access.user).replace(access.user, undef(module_, inst.type));
-    });
-  }
-
   Module& module_;
   const ModuleVariables& variables_;
   VariableEditor editor_;
   ValueSet live_;
+  ValueSet doomed_{module_};  // unless it turns out to be live
   Vector<Value> pending_;
   Vector<Function*> functions_;  // those with accesses
   Vector<bool> is_read_{module_.arena(), variables_.all().size()};
