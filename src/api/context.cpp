@@ -39,6 +39,7 @@ Result Context::optimize(std::span<const uint32_t> words, const Options& options
     try {
       run_pipeline(memory_->arena, words, options, result);
     } catch (const Unsupported& reason) {
+      result = {};
       result.words.assign(words.begin(), words.end());
       result.warnings = {std::string(reason.what()) + "; the module is left unchanged"};
     } catch (const InputError& error) {

@@ -17,6 +17,13 @@ struct FixedSpec {
   std::string value;  ///< "true", "false", an integer or a float, read according to the constant's type.
 };
 
+/// Holds a storage buffer's first bytes at known values.
+struct FixedBuffer {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  std::vector<uint8_t> bytes;
+};
+
 struct Options {
   uint64_t seed = 1;  ///< Of the first run. A difference names the seed with which the first run shows it.
 
@@ -31,6 +38,7 @@ struct Options {
 
   std::vector<FixedSpec> specs{};
   bool default_specs = false;  ///< The other specialization constants keep their defaults, where they would vary.
+  std::vector<FixedBuffer> buffers{};
 
   /// For real shaders, whose branches mostly hang on uniforms and so take a run each. The defaults suit small tests.
   static Options thorough() { return {.min_runs = 64, .max_runs = 512}; }

@@ -56,7 +56,12 @@ Bench::Bench(std::span<const Word> original, std::span<const Word> optimized, co
     : original_("the original", original, regions_),
       optimized_("the optimized module", optimized, regions_),
       landmarks_(original_.module()),
-      plan_(original_.module(), options) {}
+      plan_(original_.module(), options) {
+  for (const auto& [set, binding, bytes] : options.buffers) {
+    const std::string name = "the buffer at set " + std::to_string(set) + ", binding " + std::to_string(binding);
+    fixed_memory_[regions_.address_of(name, Purpose::Data)] = bytes;
+  }
+}
 
 Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit) {
   Trial trial;
@@ -97,6 +102,7 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
 
 bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings settings, Trial& trial) {
   Inputs inputs(seed, landmarks_, regions_);
+  inputs.fix(fixed_memory_);
   Outcome expected = original_.run(inputs, settings);
   trial.steps += expected.steps;
   if (trial.detail.empty()) {

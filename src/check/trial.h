@@ -43,6 +43,7 @@ class Bench {
   Subject optimized_;
   Landmarks landmarks_;
   SpecializationPlan plan_;
+  FixedMemory fixed_memory_;
 };
 
 }  // namespace hone::check

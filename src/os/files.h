@@ -22,4 +22,13 @@ struct FileContents {
 /// all of its old bytes or all of the new ones. Links are followed. Devices and pipes are written directly.
 [[nodiscard]] std::error_code write_file(const std::string& path, std::span<const std::byte> bytes);
 
+struct OutputFile {
+  std::string path;
+  std::span<const std::byte> bytes;
+};
+
+/// The same for files that belong together: none is replaced until all are written. On an error, `failed` is the
+/// position of the file that caused it.
+[[nodiscard]] std::error_code write_files(std::span<const OutputFile> files, size_t& failed);
+
 }  // namespace hone::os

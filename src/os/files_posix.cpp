@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <list>
 #include <optional>
 #include <utility>
 
@@ -129,19 +130,24 @@ std::optional<std::string> follow_links(std::string path) {
 /// A file that is written beside its destination, and vanishes unless it takes the destination's place.
 class Draft {
  public:
-  Draft(std::string folder, const Status* old) : folder_(std::move(folder)), old_(old) {}
+  Draft(std::string destination, std::optional<Status> old)
+      : destination_(std::move(destination)), folder_(folder_of(destination_)), old_(old) {}
   ~Draft() {
     if (!name_.empty()) unlink(name_.c_str());
   }
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  std::error_code write(Bytes bytes) { return write_unnamed(bytes) ? std::error_code{} : write_named(bytes); }
+  std::error_code write(Bytes bytes) {
+    // Renaming asks only for a writable folder, and would defeat the file's own protection.
+    if (old_ && faccessat(AT_FDCWD, destination_.c_str(), W_OK, AT_EACCESS) != 0) return last_error();
+    if (const std::error_code error = write_unnamed(bytes) ? std::error_code{} : write_named(bytes)) return error;
+    if (old_) inherit_access(*old_);
+    return file_.close();
+  }
 
-  std::error_code move_to(const std::string& path) {
-    if (old_ != nullptr) inherit_access(*old_);
-    if (const std::error_code error = file_.close()) return error;
-    if (rename(name_.c_str(), path.c_str()) != 0) return last_error();
+  std::error_code take_its_place() {
+    if (rename(name_.c_str(), destination_.c_str()) != 0) return last_error();
     name_.clear();
     return {};
   }
@@ -181,7 +187,7 @@ class Draft {
     }
   }
 
-  mode_t first_mode() const { return old_ != nullptr ? private_mode : new_file_mode; }
+  mode_t first_mode() const { return old_ ? private_mode : new_file_mode; }
 
   /// As far as possible: only root can give a file away, and some file systems have no owners or modes at all.
   void inherit_access(const Status& old) {
@@ -192,20 +198,22 @@ class Draft {
     fchmod(file_.number(), old.st_mode & permission_bits);
   }
 
+  std::string destination_;
   std::string folder_;
-  const Status* old_;
+  std::optional<Status> old_;
   Descriptor file_;
   std::string name_;
 };
 
-std::error_code replace(const std::string& path, const Status* old, Bytes bytes) {
-  // Renaming asks only for a writable folder, and would defeat the file's own protection.
-  if (old != nullptr && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) return last_error();
-
-  const DeferredSignals deferred;
-  Draft draft(folder_of(path), old);
-  if (const std::error_code error = draft.write(bytes)) return error;
-  return draft.move_to(path);
+/// Adds a draft if `path` is a regular file or none yet.
+std::error_code add_draft(const std::string& path, std::list<Draft>& drafts) {
+  if (path == "-") return {};
+  Status old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) return last_error();
+  if (exists && !S_ISREG(old.st_mode)) return {};
+  if (const auto name = follow_links(path)) drafts.emplace_back(*name, exists ? std::optional(old) : std::nullopt);
+  return {};
 }
 
 }  // namespace
@@ -217,18 +225,39 @@ std::error_code read_file(const std::string& path, size_t max_bytes, FileContent
 }
 
 std::error_code write_file(const std::string& path, Bytes bytes) {
+  size_t failed = 0;
+  return write_files(std::array{OutputFile{path, bytes}}, failed);
+}
+
+std::error_code write_files(std::span<const OutputFile> files, size_t& failed) {
   // A closed pipe and a limit on file size are errors to report, not reasons to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  if (path == "-") return write_all(STDOUT_FILENO, bytes);
 
-  Status old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (!exists && errno != ENOENT) return last_error();
-  if (exists && !S_ISREG(old.st_mode)) return write_directly(path, bytes);
+  // Declared first, so that it lasts until no draft is left. A pipe can block, so it starts after those are written.
+  std::optional<DeferredSignals> deferred;
+  std::list<Draft> drafts;
+  std::vector<size_t> drafted;
+  std::vector<size_t> direct;
+  for (failed = 0; failed < files.size(); ++failed) {
+    if (const std::error_code error = add_draft(files[failed].path, drafts)) return error;
+    (drafts.size() > drafted.size() ? drafted : direct).push_back(failed);
+  }
+  for (const size_t position : direct) {
+    const auto& [path, bytes] = files[failed = position];
+    const std::error_code error = path == "-" ? write_all(STDOUT_FILENO, bytes) : write_directly(path, bytes);
+    if (error) return error;
+  }
 
-  const std::optional<std::string> name = follow_links(path);
-  return name ? replace(*name, exists ? &old : nullptr, bytes) : write_directly(path, bytes);
+  deferred.emplace();
+  for (auto position = drafted.begin(); Draft & draft : drafts) {
+    if (const std::error_code error = draft.write(files[failed = *position++].bytes)) return error;
+  }
+  for (auto position = drafted.begin(); Draft & draft : drafts) {
+    failed = *position++;
+    if (const std::error_code error = draft.take_its_place()) return error;
+  }
+  return {};
 }
 
 }  // namespace hone::os

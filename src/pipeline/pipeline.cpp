@@ -6,6 +6,7 @@
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
 #include "passes/passes.h"
+#include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
 #include "pipeline/steps.h"
 
@@ -32,6 +33,7 @@ Transformations permitted_by(const Options& options) {
     if (row == transformation_table.end()) throw InputError("there is no transformation named '" + name + "'");
     permitted.add(row->transformation);
   }
+  if (options.constant_buffer) permitted.add(LargeConstants);
   return permitted;
 }
 
@@ -133,17 +135,31 @@ class Pipeline {
     Vector<uint64_t> epochs(module_.arena());
     for_each_body([&](const Function& function) { epochs.push_back(function.epoch()); });
     step({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
-    ModuleVariables variables(module_);
-    step({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
-    step({LargeConstants}, "large-constants", share_large_constants, module_, variables);
-    step({SplitArrays}, "split-arrays", split_array_variables, module_, variables);
-    step({ShrinkVariables}, "shrink-variables", shrink_variables, module_, variables);
+    optimize_variables();
     const uint64_t* epoch = epochs.begin();
     for_each_body([&](Function& function) {
       if (function.epoch() == *epoch++) return;
       settle(function);
       refine(function);
     });
+  }
+
+  void optimize_variables() {
+    ModuleVariables variables(module_, options_.preserve_interface);
+    const auto drop_and_share = [&] {
+      step({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
+      step({LargeConstants}, "large-constants", share_large_constants, module_, variables);
+    };
+    drop_and_share();
+    const uint64_t state = variables.module_state();
+    step({SplitArrays}, "split-arrays", split_array_variables, module_, variables);
+    step({ShrinkVariables}, "shrink-variables", shrink_variables, module_, variables);
+    // A piece can be unread or constant where the whole was not.
+    if (variables.module_state() != state) drop_and_share();
+    if (options_.constant_buffer) {
+      step({LargeConstants}, "constant-buffer", move_tables_to_buffer, module_, variables, *options_.constant_buffer,
+           result_);
+    }
   }
 
   void finish(Function& function) {
@@ -212,7 +228,10 @@ class Pipeline {
     if (permits(DeadCode)) removable.add(GlobalKind::DataType);
     if (permitted_.has_any({DeadCode, DeadConstants})) removable.add(GlobalKind::Constant);
     if (permitted_.has_any({DeadCode, DeadVariables})) removable.add(GlobalKind::Variable);
-    if (permitted_.has_any({DeadCode, DeadVariables, PrivateToLocal})) removable.add(GlobalKind::LocalizedVariable);
+    if (permitted_.has_any({DeadCode, DeadVariables, PrivateToLocal, WriteOnlyVariables, SplitArrays, ShrinkVariables,
+                            LargeConstants})) {
+      removable.add(GlobalKind::LocalizedVariable);
+    }
     if (removable.empty()) return module_.sweep_globals();
     const Preserve preserve{options_.preserve_bindings, options_.preserve_interface, options_.preserve_spec_constants};
     steps_.run("unused-globals", module_, [&] { remove_unused_globals(module_, removable, preserve); });

@@ -151,6 +151,17 @@ double Inputs::real(uint64_t draw, Scalar format, Purpose purpose) const {
   return 4 * unit - 2;
 }
 
+void Inputs::fix(const FixedMemory& memory) {
+  for (const auto& [start, bytes] : memory) {
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      Page& page = memory_[start + i];
+      const uint64_t index = (start + i) % page_size;
+      page.bytes[index] = bytes[i];
+      page.decided |= uint64_t{1} << index;
+    }
+  }
+}
+
 uint64_t Inputs::initial_memory(Address address, Scalar scalar) {
   if (scalar == Scalar::Handle) return address;
   const uint64_t fresh = value(address, scalar, regions_.purpose(address));

@@ -21,6 +21,9 @@ struct Landmarks {
   std::vector<double> floats;
 };
 
+/// Bytes that are the same in every run, by the address of the first.
+using FixedMemory = std::map<Address, std::vector<uint8_t>>;
+
 class Inputs {
  public:
   Inputs(uint64_t seed, const Landmarks& landmarks, const Regions& regions);
@@ -38,6 +41,8 @@ class Inputs {
   /// read or written there. The original runs first, so it finds data of the types that it expects, whatever the
   /// declarations say and however they overlap.
   uint64_t initial_memory(Address address, Scalar scalar);
+  /// Decides these bytes ahead of any access.
+  void fix(const FixedMemory& memory);
 
   /// The first answer given for `key`: lets the original decide something for both modules.
   bool agree(uint64_t key, bool answer) { return agreed_.try_emplace(key, answer).first->second; }
