@@ -1,7 +1,118 @@
+// Replaces a loop by a copy of its blocks for each trip.
+//
+//   for (i = 0; i < 2; ++i) { a(i); if (c) break; }    =>    loop once { a(0); if (c) break; a(1); if (c) break; }
+//
+// Each invocation runs what it ran before, together with the same others. This file chooses the loops. Outer loops go
+// first, since their counters may be the bounds of inner ones, and the copies of those are looked at in another round.
+#include "passes/control_flow/unroll.h"
+
+#include "analysis/cache.h"
+#include "analysis/loops.h"
+#include "passes/calls/loop_exits.h"
+#include "passes/control_flow/trip_copier.h"
+#include "passes/control_flow/unroll_costs.h"
 #include "passes/passes.h"
 
 namespace hone {
+namespace {
 
-void unroll_loops(Function&, bool) {}
+/// A round looks at the whole function, and pays for that as for one new instruction in so many blocks.
+constexpr uint64_t blocks_per_unit_of_budget = 8;
+
+class Unroller {
+ public:
+  Unroller(Function& function, bool without_hint, UnrollBudget& budget)
+      : function_(function),
+        module_(function.module()),
+        without_hint_(without_hint),
+        budget_(budget),
+        plans_(function.arena()) {}
+
+  void run() {
+    while (std::ranges::any_of(function_.blocks(), [&](const Block* block) { return is_permitted(block); })) {
+      plans_.clear();
+      has_inner_loops_ = false;
+      choose();
+      route_values();
+      if (plans_.empty()) return;
+      FlowEditor editor(function_);
+      TripCopier copier(function_, editor, budget_.debug);
+      for (const UnrollPlan& plan : plans_) {
+        note_fired(module_, is_hinted(plan.loop.header) ? Transformation::UnrollHinted : Transformation::UnrollAll);
+        copier.unroll(plan);
+      }
+      editor.finish();
+      function_.sweep();
+      if (!has_inner_loops_) return;
+      budget_.code -= std::min<uint64_t>(budget_.code, function_.blocks().size() / blocks_per_unit_of_budget);
+    }
+  }
+
+ private:
+  bool is_hinted(const Block* header) const { return has_loop_hint(module_, header, spv::LoopControl::Unroll); }
+
+  bool is_permitted(const Block* block) const {
+    return block->continue_target && (without_hint_ || is_hinted(block)) &&
+           !has_loop_hint(module_, block, spv::LoopControl::DontUnroll);
+  }
+
+  void choose() {
+    const Loops& all_loops = loops(function_);
+    std::optional<UnrollCosts> costs;
+    for (const Loop& loop : all_loops.all()) {
+      if (!plans_.empty() && plans_.back().loop.contains(loop.header)) {
+        has_inner_loops_ |= is_permitted(loop.header);
+        continue;
+      }
+      if (!is_permitted(loop.header) || !has_few_enough_trips(module_, loop)) continue;
+      if (!costs) costs.emplace(function_, all_loops);
+      if (!is_hinted(loop.header) && !costs->pays(loop)) continue;
+      const std::optional<UnrollPlan> plan = plan_unrolling(function_, loop);
+      if (plan && take_from_budget(loop, costs->size(loop) + loop.end - loop.header->index)) plans_.push_back(*plan);
+    }
+  }
+
+  bool take_from_budget(const Loop& loop, uint64_t size) {
+    // Half is kept for the loops that were asked for.
+    const uint64_t reserved = is_hinted(loop.header) ? 0 : UnrollBudget::initial / 2;
+    const uint64_t trips = loop.trips.greatest;
+    // The merge's phis need an operand for each copy of each break.
+    const uint64_t breaks = loop.exit_count - (loop.test.passes.is_exact() && loop.exit_count > 0 ? 1 : 0);
+    if (budget_.code <= reserved || trips > (budget_.code - reserved) / size ||
+        breaks * trips + loop.exit_count >= max_phi_predecessors / 2) {
+      budget_.refused_hint |= is_hinted(loop.header);
+      return false;
+    }
+    budget_.code -= trips * size;
+    return true;
+  }
+
+  /// Where several copies can be the last, what they compute for the code after the loop has to meet in phis.
+  void route_values() {
+    if (std::ranges::none_of(plans_, &UnrollPlan::has_many_ends)) return;
+    Vector<bool> is_chosen(function_.arena(), function_.blocks().size());
+    for (const UnrollPlan& plan : plans_) is_chosen[plan.loop.header->index] = plan.has_many_ends;
+    if (route_values_through_merges(function_, constructs(function_), is_chosen)) return;
+    plans_.truncate(std::ranges::remove_if(plans_, &UnrollPlan::has_many_ends).begin() - plans_.begin());
+  }
+
+  Function& function_;
+  Module& module_;
+  bool without_hint_;
+  UnrollBudget& budget_;
+  Vector<UnrollPlan> plans_;
+  bool has_inner_loops_ = false;
+};
+
+}  // namespace
+
+void unroll_loops(Function& function, bool without_hint, UnrollBudget& budget) {
+  if (function.module().has(Feature::Structured)) Unroller(function, without_hint, budget).run();
+}
+
+void unroll_loops(Function& function, bool without_hint) {
+  UnrollBudget budget;
+  unroll_loops(function, without_hint, budget);
+}
 
 }  // namespace hone

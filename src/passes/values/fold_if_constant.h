@@ -1,0 +1,27 @@
+// For the passes that put constants in the place of operands themselves.
+#pragma once
+
+#include "ir/constants.h"
+#include "ir/effects.h"
+#include "passes/values/fold.h"
+
+namespace hone {
+
+/// The result of a pure instruction whose operands are up to date and all constants, if it can be had. Otherwise none.
+inline Value fold_if_constant(Module& module, Value value) {
+  const Inst& inst = module[value];
+  const auto is_known = [&](Value operand) { return is_constant(module.op(operand)); };
+  if (effect(inst.op) != Effect::Pure || inst.ids().empty() || !std::ranges::all_of(inst.ids(), is_known)) return {};
+  // A rounding mode, for one, is part of what its instruction means.
+  if (inst.has(Flag::Decorated) || module[inst.type].has(Flag::StorageOnly)) return {};
+
+  Value result = inst.id(0);
+  if (inst.op == Op::CompositeExtract) {
+    for (const Word index : inst.literals()) result = constant_member(module, result, index);
+  } else if (inst.op != Op::CopyObject) {
+    result = fold_constants(module, value);
+  }
+  return is_known(result) && module.type(result) == inst.type ? result : Value{};
+}
+
+}  // namespace hone
