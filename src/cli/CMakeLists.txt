@@ -7,6 +7,7 @@ target_link_libraries(hone_self_check PUBLIC hone::hone hone_check)
 
 add_executable(hone
   check_command.cpp
+  constant_data.cpp
   main.cpp
   optimize_command.cpp
   optimize_request.cpp

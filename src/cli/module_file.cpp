@@ -6,7 +6,6 @@
 
 #include "cli/messages.h"
 #include "grammar/grammar.h"
-#include "os/files.h"
 
 namespace hone::cli {
 namespace {
@@ -38,10 +37,14 @@ ModuleFile read_module_file(const std::string& path) {
   return {std::move(name), std::move(contents.words), order};
 }
 
-void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order) {
+void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
+                       std::vector<os::OutputFile> companions) {
   if (order == ByteOrder::Swapped) swap_byte_order(words);
-  if (const std::error_code error = os::write_file(path, std::as_bytes(std::span(words)))) {
-    throw Failure(path == "-" ? "<stdout>" : path, "cannot write: " + error.message());
+  std::vector<os::OutputFile> files = std::move(companions);
+  files.push_back({path, std::as_bytes(std::span(words))});
+  size_t failed = 0;
+  if (const std::error_code error = os::write_files(files, failed)) {
+    throw Failure(files[failed].path == "-" ? "<stdout>" : files[failed].path, "cannot write: " + error.message());
   }
 }
 

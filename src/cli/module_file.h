@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "os/files.h"
+
 namespace hone::cli {
 
 /// A hundred times the largest real modules.
@@ -21,6 +23,8 @@ struct ModuleFile {
 
 ModuleFile read_module_file(const std::string& path);
 
-void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order);
+/// Writes the module and its companions, and replaces none of the files unless all could be written.
+void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
+                       std::vector<os::OutputFile> companions = {});
 
 }  // namespace hone::cli

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "cli/constant_data.h"
 #include "cli/messages.h"
 #include "cli/module_file.h"
 #include "cli/optimize_request.h"
@@ -22,7 +23,7 @@ void print_step(const Step& step) {
   print(stderr, "\n");
 }
 
-std::vector<uint32_t> optimize(const ModuleFile& input, const OptimizeRequest& request) {
+Result optimize(const ModuleFile& input, const OptimizeRequest& request) {
   TimeReport report;
   Options options = request.options;
   if (request.time_report || options.print_steps) {
@@ -39,16 +40,30 @@ std::vector<uint32_t> optimize(const ModuleFile& input, const OptimizeRequest& r
   for (const auto& [name, count] : result.statistics) {
     std::fprintf(stderr, "%10llu  %s\n", static_cast<unsigned long long>(count), name.c_str());
   }
-  return std::move(result.words);
+  if (!result.constant_data.empty() && request.constant_data.empty()) {
+    print_warning(input.name, "the output needs a buffer of constants, whose bytes --constant-data FILE would write");
+  }
+  return result;
 }
 
-void check_result(const ModuleFile& input, std::span<const uint32_t> output, const Options& options) {
+void check_result(const ModuleFile& input, const Result& output, const Options& options) {
   const auto rerun = [](std::span<const uint32_t> words, const Options& some) {
     return Context().optimize(words, some);
   };
-  const check::Report report = self_check(input.words, output, options, {transformations(), rerun});
+  const check::Report report =
+      self_check(input.words, output.words, options, {transformations(), rerun}, output.constant_data);
   if (report.verdict == check::Verdict::Differs) throw Failure(input.name, report.message);
   if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
+}
+
+void write_result(const OptimizeRequest& request, Result result, ByteOrder order) {
+  std::string data;
+  std::vector<os::OutputFile> companions;
+  if (!request.constant_data.empty()) {
+    data = constant_data_file(request.constant_data, *request.options.constant_buffer, result);
+    companions.push_back({request.constant_data, std::as_bytes(std::span(data))});
+  }
+  write_module_file(request.output, std::move(result.words), order, std::move(companions));
 }
 
 void optimize_file(const OptimizeRequest& request) {
@@ -59,13 +74,13 @@ void optimize_file(const OptimizeRequest& request) {
   if (const auto fault = validator ? validator->find_fault(input.words) : std::nullopt) {
     throw Failure(input.name, *fault);
   }
-  std::vector<uint32_t> output = optimize(input, request);
-  if (const auto fault = validator ? validator->find_fault(output) : std::nullopt) {
+  Result output = optimize(input, request);
+  if (const auto fault = validator ? validator->find_fault(output.words) : std::nullopt) {
     throw Failure(input.name, "the optimized module is invalid, which is a bug in hone: " + *fault);
   }
   if (request.check) check_result(input, output, request.options);
   // Last, so that no failure touches the output.
-  write_module_file(request.output, std::move(output), input.stored_order);
+  write_result(request, std::move(output), input.stored_order);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "cli/optimize_request.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "cli/messages.h"
 #include "cli/module_file.h"
@@ -78,6 +79,14 @@ std::string values_of(std::string_view name) {
   return "no value";
 }
 
+DescriptorSlot descriptor_slot(const Arguments& arguments, std::string_view value) {
+  const size_t colon = value.find(':');
+  if (colon == std::string_view::npos) {
+    throw Failure(std::string(arguments.flag()) + " takes no value but SET:BINDING, not " + in_quotes(value));
+  }
+  return {arguments.number(value.substr(0, colon)), arguments.number(value.substr(colon + 1))};
+}
+
 bool parse_transformation(const Arguments& arguments, Options& options) {
   if (!arguments.flag().starts_with("--")) return false;
   const auto is_known = [](std::string_view name) {
@@ -89,21 +98,51 @@ bool parse_transformation(const Arguments& arguments, Options& options) {
   if (!is_known(name)) return false;
 
   if (const auto value = is_whole_name ? std::nullopt : arguments.attached_value()) {
-    if (name != "scalar-replacement") throw Failure(std::string(arguments.flag()) + " takes " + values_of(name));
-    // spirv-opt's callers pass a size limit here. hone chooses its own, so it only has to be a number.
-    arguments.number(*value);
+    if (name == "large-constants") {
+      options.constant_buffer = descriptor_slot(arguments, *value);
+    } else if (name == "scalar-replacement") {
+      // spirv-opt's callers pass a size limit here. hone chooses its own, so it only has to be a number.
+      arguments.number(*value);
+    } else {
+      throw Failure(std::string(arguments.flag()) + " takes " + values_of(name));
+    }
   }
   options.transformations.emplace_back(name);
   return true;
+}
+
+void set_path(std::string& path, const std::string& flag, std::string_view value) {
+  if (!path.empty()) throw Failure(flag + " is given more than once");
+  if (value.empty()) throw Failure(flag + " needs a value");
+  path = value;
+}
+
+bool name_one_file(const std::string& a, const std::string& b) {
+  if (a == "-" || b == "-") return a == b;
+  std::error_code error;
+  const auto resolved = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  };
+  const std::filesystem::path first = resolved(a);
+  // What is written to a device replaces nothing.
+  return !first.empty() && first == resolved(b) && !std::filesystem::is_character_file(first, error);
+}
+
+void check_constant_data(const OptimizeRequest& request) {
+  const std::string& path = request.constant_data;
+  if (path.empty()) return;
+  if (!request.options.constant_buffer) throw Failure("--constant-data needs --large-constants=SET:BINDING");
+  if (name_one_file(path, request.output)) throw Failure("--constant-data and -o name the same file");
+  if (path != "-" && name_one_file(path, request.input)) throw Failure("--constant-data names the input");
 }
 
 void parse_flag(Arguments& arguments, OptimizeRequest& request) {
   if (arguments.is_switch("-O") || arguments.is_switch("--O")) {
     request.options.preset = Preset::Performance;
   } else if (const auto output = arguments.take_value("-o")) {
-    if (!request.output.empty()) throw Failure("-o is given more than once");
-    if (output->empty()) throw Failure("-o needs a value");
-    request.output = *output;
+    set_path(request.output, "-o", *output);
+  } else if (const auto data = arguments.take_value("--constant-data")) {
+    set_path(request.constant_data, "--constant-data", *data);
   } else if (const auto environment = arguments.take_value("--target-env")) {
     request.rules.target_env = target_environment(*environment);
   } else if (const auto bound = arguments.take_value("--max-id-bound")) {
@@ -153,6 +192,7 @@ OptimizeRequest parse_optimize_request(Words words) {
     }
   }
   if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
+  check_constant_data(request);
   return request;
 }
 
@@ -163,6 +203,8 @@ std::string optimize_help() {
   help += help_row("-O", "Optimize: permit every transformation marked * below.");
   help += help_row("-o OUTPUT", "Where to write. It may be INPUT, or - for standard output.");
   for (const auto& s : option_switches) help += help_row(s.flag, s.summary);
+  help += help_row("--large-constants=SET:BINDING", "Move tables of constants to a read-only buffer there.");
+  help += help_row("--constant-data FILE", "Write that buffer's bytes; to a FILE.json, with its layout.");
   help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
   help += help_row("--check", "Run the input and the result, and write nothing if they differ.");
   help += help_row("--print-all", "Print the IR to standard error after each step that changes it.");

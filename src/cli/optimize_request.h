@@ -15,6 +15,7 @@ struct OptimizeRequest {
   Action action = Action::Optimize;
   std::string input = "-";
   std::string output;
+  std::string constant_data;
   Options options{.preset = Preset::None};
   bool time_report = false;
   bool check = false;

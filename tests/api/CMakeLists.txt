@@ -1,4 +1,4 @@
-hone_add_test(api_test SOURCES context_test.cpp scarce_memory.cpp LIBRARIES hone::hone hone_test_samples)
+hone_add_test(api_test SOURCES context_test.cpp options_test.cpp scarce_memory.cpp LIBRARIES hone::hone hone_test_samples)
 
 add_test(NAME Example.OptimizesTheExampleShader
   COMMAND hone-example ${CMAKE_CURRENT_BINARY_DIR}/../samples/forward_lighting.spv example.spv)

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "api/shaders.h"
 #include "cli/fixture.h"
 
 namespace hone::testing {
@@ -65,6 +66,21 @@ TEST_F(Flags, EachPreserveFlagKeepsItsOwnKind) {
   }
 }
 
+TEST_F(Flags, StatsPrintsTheLibrarysCountsWithoutAffectingTheOutput) {
+  write("in.spv", to_bytes(shader_with_tables()));
+  const Result result = Context().optimize(shader_with_tables(), {.collect_statistics = true});
+  ASSERT_FALSE(result.statistics.empty());
+  const Exit exit = hone({"-O", "--stats", "in.spv", "-o", "-"});
+  EXPECT_EQ(exit.out, to_bytes(result.words));
+  std::istringstream table(exit.err);
+  Statistic row;
+  for (const auto& [name, count] : result.statistics) {
+    ASSERT_TRUE(table >> row.count >> row.name) << exit.err;
+    EXPECT_EQ(std::pair(row.name, row.count), std::pair(name, count));
+  }
+  EXPECT_FALSE(table >> row.name) << exit.err;
+}
+
 TEST_F(Flags, ValuesMayBeAttachedOrFollow) {
   for (Strings arguments : std::vector<Strings>{{"--target-env=vulkan1.1spv1.4"},
                                                 {"--target-env", "opencl2.2embedded"},
@@ -98,6 +114,15 @@ TEST_F(Flags, MistakesAreNamed) {
       {{"--max-id-bound=5000000k"}, "--max-id-bound needs a number"},
       {{"--max-id-bound=0x100000000"}, "--max-id-bound needs a number"},
       {{"--scalar-replacement=many"}, "--scalar-replacement needs a number"},
+      {{"--loop-unroll=always"}, "--loop-unroll takes no value but 'auto'"},
+      {{"--out-of-ssa="}, "--out-of-ssa takes no value but 'all'"},
+      {{"--stats=1"}, "--stats takes no value"},
+      {{"--large-constants=3"}, "--large-constants takes no value but SET:BINDING, not '3'"},
+      {{"--large-constants=3:"}, "--large-constants needs a number"},
+      {{"--large-constants=1:2:3"}, "--large-constants needs a number"},
+      {{"--constant-data"}, "--constant-data needs a value"},
+      {{"--constant-data=a", "--constant-data=b"}, "--constant-data is given more than once"},
+      {{"--constant-data=a"}, "--constant-data needs --large-constants=SET:BINDING"},
   };
   for (const auto& [extra, message] : mistakes) {
     Strings arguments = {"-O", "in.spv", "-o", "out.spv"};
