@@ -1,0 +1,39 @@
+// The three walks of code motion, and what they share.
+#pragma once
+
+#include "ir/decorations.h"
+#include "ir/effects.h"
+#include "ir/speculation.h"
+#include "passes/motion/regions.h"
+
+namespace hone {
+
+void merge_equal_work(Function& function, const Regions& regions);
+void hoist_from_loops(Function& function, const Regions& regions);
+void sink_into_branches(Function& function, const Regions& regions);
+
+/// Whether an instruction gives the same result wherever its operands reach. It may still be undefined for some.
+inline bool can_move(const Module& module, Value value) {
+  const Inst& inst = module[value];
+  if (inst.op == Op::Load) {
+    // Such a load expects memory to be written from outside this shader.
+    if (!inst.literals().empty() && has_bit(inst.literal(0), spv::MemoryAccess::NonPrivatePointer)) return false;
+    if (!module[root_pointer(module, module.operand(value, 0))].has(Flag::ReadOnly)) return false;
+  } else if (effect(inst.op) != Effect::Pure) {
+    return false;
+  }
+  // A promise of uniformity speaks of the invocations that meet at this very place.
+  return !inst.has(Flag::Volatile) && !is_cooperative(module, inst) &&
+         !has_decoration(module, value, spv::Decoration::Uniform) &&
+         !has_decoration(module, value, spv::Decoration::UniformId);
+}
+
+/// Whether an invocation may never get past the instruction, as with a call of a function that discards.
+inline bool may_halt(Op op) { return effect(op) == Effect::Unknown && op != Op::Store; }
+
+inline void move_before(Function& function, Value position, Value value) {
+  function.take(value);
+  function.insert(position, value);
+}
+
+}  // namespace hone

@@ -1,0 +1,21 @@
+// Global code motion: gives each instruction that only depends on its operands the block where it runs least often.
+//
+// The earliest legal block is the last one that defines an operand, and the latest is the common dominator of the
+// uses. Three walks choose between them: equal work is merged, invariant work rises out of loops, and the rest sinks
+// into the branch that needs it. Edges never change, and nothing moves that sees other invocations.
+#include "analysis/cache.h"
+#include "passes/motion/motion.h"
+#include "passes/passes.h"
+
+namespace hone {
+
+void move_code(Function& function) {
+  // Without structure, nothing tells how often a block runs.
+  if (function.blocks().size() == 1 || !function.module().has(Feature::Structured)) return;
+  const Regions regions(function, dominance(function), constructs(function));
+  merge_equal_work(function, regions);
+  if (regions.has_loops()) hoist_from_loops(function, regions);
+  sink_into_branches(function, regions);
+}
+
+}  // namespace hone
