@@ -1,0 +1,94 @@
+#include "analysis/liveness.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "analysis/cache.h"
+#include "analysis/pressure.h"
+#include "core/loaded.h"
+
+namespace hone {
+namespace {
+
+constexpr const char* counting_loop = R"(
+  func %f(%n: u32, %v: vec4<f32>, %c: bool) -> f32
+  entry:  %x = CompositeExtract f32 %v 0
+          Branch head
+  head:   %i = Phi u32 [entry: 0u] [next: %j]
+          %s = Phi f32 [entry: %x] [next: %t]
+          %more = ULessThan bool %i %n
+          BranchConditional %more next done, merge done, continue next
+  next:   %j = IAdd u32 %i 1u
+          %t = FAdd f32 %s 1.0
+          Branch head
+  done:   BranchConditional %c yes no, merge unreachable
+  yes:    ReturnValue %s
+  no:     %w = CompositeExtract f32 %v 3
+          ReturnValue %w
+)";
+
+class LivenessTest : public testing::Test {
+ protected:
+  void expect_live_in(const char* block, std::initializer_list<const char*> names) const {
+    const Vector<Value> found = live.live_at(live.entry_point(in.block(block)));
+    std::vector<Value> expected;
+    for (const char* name : names) expected.push_back(in.value(name));
+    EXPECT_THAT(std::vector(found.begin(), found.end()), testing::UnorderedElementsAreArray(expected)) << block;
+  }
+  bool interfere(const char* a, const char* b) const { return live.interfere(in.value(a), in.value(b)); }
+
+  Loaded in{counting_loop};
+  const Liveness& live = liveness(in.function());
+};
+
+TEST_F(LivenessTest, ValuesAreLiveAroundALoopAndOnlyInTheArmThatUsesThem) {
+  expect_live_in("entry", {});
+  expect_live_in("head", {"n", "v", "c"});
+  expect_live_in("next", {"n", "v", "c", "i", "s"});
+  expect_live_in("done", {"v", "c", "s"});
+  expect_live_in("yes", {"s"});
+  expect_live_in("no", {"v"});
+  EXPECT_TRUE(live.is_live_out(in.value("n"), in.block("next")));
+  EXPECT_FALSE(live.is_live_out(in.value("j"), in.block("next")));
+}
+
+TEST_F(LivenessTest, AResultCanTakeThePlaceOfItsLastOperand) {
+  EXPECT_FALSE(interfere("i", "j"));
+  EXPECT_FALSE(interfere("x", "s"));
+  EXPECT_FALSE(interfere("i", "t"));
+  EXPECT_TRUE(interfere("j", "s"));
+  EXPECT_TRUE(interfere("i", "s"));
+  EXPECT_TRUE(interfere("t", "n"));
+}
+
+TEST_F(LivenessTest, ThePeakCountsComponents) {
+  EXPECT_EQ(live.peak_scalars(), 9U);  // n, v, c, i, s and more
+  EXPECT_EQ(estimate_loop_pressure(in.function(), constructs(in.function()))[in.block("head")->index], 8U);
+}
+
+TEST_F(LivenessTest, ItIsKeptUntilAnEdit) {
+  const uint32_t computations = in.function().analyses->computations;
+  liveness(in.function());
+  EXPECT_EQ(in.function().analyses->computations, computations);
+  in.function().replace(in.value("w"), in.value("x"));
+  EXPECT_FALSE(liveness(in.function()).is_live_in(in.value("v"), in.block("head")));
+}
+
+TEST(Liveness, ACycleMayHaveTwoWaysIn) {
+  const Loaded in(R"(
+    Capability Kernel
+    func %f(%c: bool, %x: u32) -> u32
+    entry:  BranchConditional %c left right
+    left:   %y = Not u32 %x
+            BranchConditional %c right done
+    right:  Branch left
+    done:   ReturnValue %y
+  )");
+  const Liveness& live = liveness(in.function());
+  EXPECT_TRUE(live.is_live_in(in.value("x"), in.block("right")));
+  EXPECT_FALSE(live.is_live_in(in.value("y"), in.block("right")));
+  EXPECT_TRUE(live.interfere(in.value("x"), in.value("y")));
+}
+
+}  // namespace
+}  // namespace hone
