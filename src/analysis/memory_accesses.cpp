@@ -11,6 +11,7 @@ namespace {
 constexpr unsigned max_accesses_compared = 32;
 constexpr unsigned max_accesses_passed = 16;
 constexpr unsigned max_arms_skipped = 8;
+constexpr unsigned max_cycles_climbed = 32;
 
 template <class Entry>
 const Entry* first_from(std::span<const Entry> entries, uint32_t access) {
@@ -211,7 +212,7 @@ bool MemoryAccesses::may_read(Place place, uint32_t from, uint32_t to) {
 
 void MemoryAccesses::find_cycles() {
   const std::span<Block* const> blocks = function_.blocks();
-  cycles_.push_back({0, UINT32_MAX, 0});
+  cycles_.push_back({0, UINT32_MAX, 0, 0});
   Vector<uint32_t> outermost(function_.arena());  // of the cycles so far; the last starts first
   for (const Block* block : reversed(blocks)) {
     std::optional<uint32_t> last;
@@ -225,7 +226,10 @@ void MemoryAccesses::find_cycles() {
       last = std::max(*last, inner.last);
     }
     outermost.push_back(cycles_.size());
-    cycles_.push_back({block->index, *last, 0});
+    cycles_.push_back({block->index, *last, 0, cycles_.size()});
+  }
+  for (Cycle& cycle : reversed(std::span<Cycle>(cycles_))) {
+    if (cycle.outer != 0) cycle.outermost = cycles_[cycle.outer].outermost;
   }
 
   const Dominance& tree = dominance(function_);
@@ -252,8 +256,11 @@ bool MemoryAccesses::is_unchanged(Place place, Moment from, Moment to) {
 
   const auto starts_on_the_way = [&](uint32_t cycle) { return cycles_[cycle].first > from.block->index; };
   uint32_t last = to.next;
-  for (uint32_t cycle = surroundings(to.block).cycle; starts_on_the_way(cycle); cycle = cycles_[cycle].outer)
+  for (uint32_t cycle = surroundings(to.block).cycle, climbed = 0; starts_on_the_way(cycle);
+       cycle = cycles_[cycle].outer) {
+    if (++climbed > max_cycles_climbed) cycle = cycles_[cycle].outermost;
     last = block_starts_[cycles_[cycle].last + 1];
+  }
 
   // What lies between an arm and the branch into it is another arm, which leads here only around a loop.
   const Block* arm = surroundings(to.block).arm;
@@ -269,11 +276,11 @@ bool MemoryAccesses::is_unchanged(Place place, Moment from, Moment to) {
 }
 
 bool MemoryAccesses::may_read_later(Place place, Moment moment) {
-  uint32_t cycle = surroundings(moment.block).cycle;
+  const uint32_t cycle = surroundings(moment.block).cycle;
   if (cycle == 0) return may_read(place, moment.next, accesses_.size());
-  while (cycles_[cycle].outer != 0) cycle = cycles_[cycle].outer;
+  const Cycle& outermost = cycles_[cycles_[cycle].outermost];
   // The next trip has other indices.
-  return may_read(places_.fixed_around(place), block_starts_[cycles_[cycle].first], accesses_.size());
+  return may_read(places_.fixed_around(place), block_starts_[outermost.first], accesses_.size());
 }
 
 }  // namespace hone

@@ -85,6 +85,7 @@ class MemoryAccesses {
     uint32_t first;
     uint32_t last;
     uint32_t outer;
+    uint32_t outermost;
   };
 
   struct Surroundings {

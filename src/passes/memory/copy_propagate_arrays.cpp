@@ -16,6 +16,8 @@ namespace {
 
 // A value of another layout is rebuilt from at most this many parts.
 constexpr unsigned max_parts_converted = 64;
+// One long construct can be stored many times.
+constexpr uint64_t max_pieces_per_instruction = 16;
 
 /// Whether the types differ in nothing but layout. Each part that does comes out of `budget`.
 bool can_convert_layout(const Module& module, Type from, Type to, unsigned& budget) {
@@ -111,7 +113,8 @@ class CopyPropagator {
       const Piece piece = pieces_.pop_back();
       const Value value = module_.resolve(piece.value);
       const Inst& inst = module_[value];
-      if (piece.target == Place::None) return false;
+      if (piece.target == Place::None || inst.ids().size() > piece_budget_) return false;
+      piece_budget_ -= inst.ids().size();
       if (inst.op == Op::CopyLogical) {
         pieces_.push_back({inst.id(0), piece.target});
       } else if (inst.op != Op::CompositeConstruct) {
@@ -230,6 +233,7 @@ class CopyPropagator {
   Places& places_;
   ValueMap<uint32_t> number_of_;  // one more than that of each plain access
   Vector<Piece> pieces_;
+  uint64_t piece_budget_ = max_pieces_per_instruction * function_.size();
   Vector<Word> path_;  // of the extracts at hand, innermost index first
 
   // Of the local at hand.

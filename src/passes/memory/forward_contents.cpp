@@ -28,7 +28,8 @@ class ContentForwarder {
         module_(function.module()),
         accesses_(accesses),
         places_(accesses.places()),
-        path_(function.arena()) {}
+        path_(function.arena()),
+        phis_(function.arena(), 0) {}
 
   void run(Transformations permitted) {
     for (const Access& access : accesses_.all()) {
@@ -39,6 +40,13 @@ class ContentForwarder {
 
  private:
   using Lanes = std::array<const Access*, max_assembled_lanes>;
+
+  struct JoinedContent {
+    Value phi;
+    Place place;
+
+    explicit operator bool() const { return bool(phi); }
+  };
 
   Value content(const Access& access) const { return module_.resolve(access.content); }
 
@@ -69,12 +77,13 @@ class ContentForwarder {
     return !*shares_outputs_;
   }
 
+  bool is_precise_enough(Value loaded, const Access& user) const {
+    return !module_[loaded].has(Flag::RelaxedPrecision) || module_[user.instruction].has(Flag::RelaxedPrecision);
+  }
+
   /// Whether the content of `source` may stand for what `user` reads.
   bool can_serve(const Access& source, const Access& user) {
-    if (source.kind == Access::Load) {
-      return !module_[source.instruction].has(Flag::RelaxedPrecision) ||
-             module_[user.instruction].has(Flag::RelaxedPrecision);
-    }
+    if (source.kind == Access::Load) return is_precise_enough(source.instruction, user);
     // A conversion with a rounding mode may feed nothing but stores.
     return !has_decoration(module_, content(source), spv::Decoration::FPRoundingMode) && !may_be_muted(source);
   }
@@ -134,31 +143,55 @@ class ContentForwarder {
     return value;
   }
 
-  /// A phi at `join`, if each way into it knows what the load's place holds.
-  Value join_sources(const Access& load, Block* join) {
+  JoinedContent& phi_slot(Place place, const Block* join) {
+    const uint64_t key = uint64_t{join->index} << 32 | static_cast<uint32_t>(place);
+    return phis_.find(mix_hash(0, key),
+                      [&](JoinedContent other) { return other.place == place && module_.block(other.phi) == join; });
+  }
+
+  /// The first value that `find` gives for a join above `moment`, since which the load's place is unchanged.
+  template <class Find>
+  Value search_joins(const Access& load, Block* block, Moment moment, Find find) {
+    for (unsigned up = 0; block && up < max_blocks_to_join; ++up, block = dominance(function_).parent(block)) {
+      if (block->predecessors.size() < 2) continue;
+      if (!accesses_.is_unchanged(load.place, accesses_.start(block), moment)) break;
+      if (const Value found = find(block)) return found;
+    }
+    return {};
+  }
+
+  Value existing_phi(const Access& load, const Block* join) {
+    const Value phi = phi_slot(load.place, join).phi;
+    return is_precise_enough(phi, load) ? phi : Value{};
+  }
+
+  /// A new phi at `join`, if each way into it knows what the load's place holds.
+  Value make_phi(const Access& load, Block* join) {
     std::array<Value, max_ways_joined> incoming{};
     const uint32_t count = join->predecessors.size();
     if (count > max_ways_joined) return {};
     for (uint32_t i = 0; i < count; ++i) {
-      const Access* const source = find_source(load.place, accesses_.end(join->predecessor(i)), load);
-      if (!source || source->place != load.place) return {};
-      incoming[i] = content(*source);
+      Block* const way = join->predecessor(i);
+      const Access* const source = find_source(load.place, accesses_.end(way), load);
+      incoming[i] =
+          source && source->place == load.place
+              ? content(*source)
+              : search_joins(load, way, accesses_.end(way), [&](Block* above) { return existing_phi(load, above); });
+      if (!incoming[i]) return {};
     }
     const Value phi = add_phi(function_, join, places_.type(load.place), {});
     for (uint32_t i = 0; i < count; ++i) function_.set_operand(phi, i, incoming[i]);
     function_.set_flags(phi, module_[load.instruction].flags & Flags{Flag::RelaxedPrecision});
+    phi_slot(load.place, join) = {phi, load.place};
     return phi;
   }
 
   Value find_phi(const Access& load) {
     if (accesses_.count_at(load.place) < 3 || !can_phi(module_, places_.type(load.place))) return {};
-    Block* block = load.block;
-    for (unsigned up = 0; block && up < max_blocks_to_join; ++up, block = dominance(function_).parent(block)) {
-      if (block->predecessors.size() < 2) continue;
-      if (!accesses_.is_unchanged(load.place, accesses_.start(block), accesses_.before(load))) break;
-      if (const Value phi = join_sources(load, block)) return phi;
-    }
-    return {};
+    return search_joins(load, load.block, accesses_.before(load), [&](Block* join) {
+      const Value phi = existing_phi(load, join);
+      return phi ? phi : make_phi(load, join);
+    });
   }
 
   void forward(const Access& load) {
@@ -222,6 +255,7 @@ class ContentForwarder {
   MemoryAccesses& accesses_;
   Places& places_;
   Vector<Word> path_;
+  HashTable<JoinedContent> phis_;  // those that this pass has made
   std::optional<bool> has_helpers_;
   std::optional<bool> shares_outputs_;
 };

@@ -9,6 +9,7 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "passes/passes.h"
+#include "passes/values/member_search.h"
 
 namespace hone {
 namespace {
@@ -44,10 +45,7 @@ class LoadReducer {
     spare_promotable_locals();
     parts_.erase_if([&](const Part& part) { return !loads_[part.load]; });
     std::ranges::sort(parts_, [&](const Part& a, const Part& b) {
-      if (a.load != b.load) return a.load < b.load;
-      const auto order =
-          std::lexicographical_compare_three_way(path(a).begin(), path(a).end(), path(b).begin(), path(b).end());
-      return order != 0 ? order < 0 : a.extract.index < b.extract.index;
+      return a.load != b.load ? a.load < b.load : is_in_path_order(module_, a.extract, b.extract);
     });
     for (Part* first = parts_.begin(); first != parts_.end();) {
       Part* const last = std::find_if(first, parts_.end(), [&](const Part& part) { return part.load != first->load; });
@@ -65,7 +63,7 @@ class LoadReducer {
 
   std::span<const Word> path(const Part& part) const { return module_[part.extract].literals(); }
 
-  /// The members of a block are aligned to their scalars, and so at least as well as a device address must promise.
+  /// Of all memory operands, only the alignment of a device address can be worked out for a member.
   bool can_split(const Inst& load) const {
     if (!is_plain_access(module_, load) || module_[load.type].has(Flag::StorageOnly)) return false;
     return load.literals().empty() ||
@@ -125,7 +123,7 @@ class LoadReducer {
     return total;
   }
 
-  /// Zero unless the type is a number, a vector of them or an address.
+  /// What every layout grants a member. Zero unless it is a number, a vector of them or an address.
   Word alignment(Type type) const {
     const Inst& scalar = module_[scalar_type(module_, type)];
     if (scalar.op == Op::TypePointer) return sizeof(uint64_t);
@@ -136,9 +134,11 @@ class LoadReducer {
     const Inst& whole = module_[load];
     const Value base = module_.operand(load, 0);
     Vector<Value> operands(module_.arena(), 1, base);
+    // Shader compilers index with signed constants, and equal chains should be found equal.
+    const Type index_type = module_.intern(Op::TypeInt, {}, {}, {32, 1});
     Type type = whole.type;
     for (const Word index : indices) {
-      operands.push_back(scalar_constant(module_, module_.intern(Op::TypeInt, {}, {}, {32, signedness()}), index));
+      operands.push_back(scalar_constant(module_, index_type, index));
       type = member_type(module_, type, index);
     }
     Builder builder = Builder::before(function_, load);
@@ -151,9 +151,6 @@ class LoadReducer {
       function_.rewrite(member, Op::Load, {pointer}, {whole.literal(0), std::min(whole.literal(1), alignment(type))});
     return member;
   }
-
-  /// Shader compilers index with signed constants, and equal chains should be found equal. Kernels have none.
-  Word signedness() const { return module_.has(Feature::Kernel) ? 0 : 1; }
 
   void reduce(Value load, std::span<Part> parts) {
     if (plan(load, parts) > max_share_used) return;
@@ -182,6 +179,9 @@ class LoadReducer {
 
 }  // namespace
 
-void reduce_load_sizes(Function& function) { LoadReducer(function).run(); }
+void reduce_load_sizes(Function& function) {
+  // In a kernel a struct may be packed, so that its members are not aligned.
+  if (!function.module().has(Feature::Kernel)) LoadReducer(function).run();
+}
 
 }  // namespace hone

@@ -45,7 +45,7 @@ class VectorFolder {
     if (all_lanes([](const Lane& /*lane*/) { return false; })) return undef(module_, type_);
     if (all_lanes([&](const Lane& lane) { return is_constant(module_.op(lane.scalar)); })) return as_constant();
     if (const Value same = as_same_vector()) return same;
-    return rewrite_as_shuffle() || rewrite_as_insert() ? Value{} : rewrite_as_construct();
+    return rewrite_as_shuffle() || rewrite_as_insert() || shuffle_with_constants() ? Value{} : rewrite_as_construct();
   }
 
  private:
@@ -159,6 +159,32 @@ class VectorFolder {
       return true;
     }
     return false;
+  }
+
+  /// Several extracts from one vector, among constants, become a shuffle of it and a vector of those constants.
+  bool shuffle_with_constants() {
+    Value source{};
+    Value filler{};
+    uint32_t extracts = 0;
+    for (const Lane& lane : lanes()) {
+      if (is_constant(module_.op(lane.scalar))) {
+        filler = lane.scalar;
+      } else if (lane.scalar && lane.vector && (!source || source == lane.vector)) {
+        source = lane.vector;
+        ++extracts;
+      } else {
+        return false;
+      }
+    }
+    // All of a vector goes into a construct as it is.
+    if (!filler || extracts < 2 || extracts == lane_count(source)) return false;
+    std::array<Value, max_lanes> components{};
+    for (uint32_t i = 0; i < count_; ++i) components[i] = lanes_[i].vector == source ? filler : lanes_[i].scalar;
+    const Value constants = module_.intern(Op::ConstantComposite, type_, Ids(components.data(), count_));
+    for (uint32_t i = 0; i < count_; ++i) {
+      if (lanes_[i].vector != source) lanes_[i] = {components[i], constants, i};
+    }
+    return rewrite_as_shuffle();
   }
 
   /// For a lane that is extracted from a vector inside an aggregate, the extract. Otherwise null.

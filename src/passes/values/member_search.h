@@ -11,6 +11,13 @@ inline Type type_at(const Module& module, Type type, std::span<const Word> path)
   return type;
 }
 
+/// An order of extracts in which those of one member are neighbours, and each comes before those of its parts.
+inline bool is_in_path_order(const Module& module, Value a, Value b) {
+  const std::span<const Word> left = module[a].literals();
+  const std::span<const Word> right = module[b].literals();
+  return same_operands(left, right) ? a.index < b.index : std::ranges::lexicographical_compare(left, right);
+}
+
 class MemberSearch {
  public:
   /// Searches at once. Given the member's `type`, it can also look through copies into another layout.

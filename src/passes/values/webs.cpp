@@ -13,7 +13,7 @@ namespace hone {
 namespace {
 
 // A web of structs or arrays may grow by this factor. One of vectors or matrices may not grow at all.
-constexpr uint64_t max_web_growth = 16;
+constexpr uint64_t max_web_growth = 32;
 
 class WebSplitter {
  public:
@@ -41,7 +41,9 @@ class WebSplitter {
     for (Extract& extract : extracts_) extract.web = web_of(extract.web);
     extracts_.erase_if([&](const Extract& extract) { return nodes_[extract.web].is_used_whole; });
     if (extracts_.empty()) return 0;
-    std::ranges::sort(extracts_, {}, [](const Extract& e) { return std::tuple(e.web, e.member, e.value.index); });
+    std::ranges::sort(extracts_, [&](const Extract& a, const Extract& b) {
+      return a.web != b.web ? a.web < b.web : is_in_path_order(module_, a.value, b.value);
+    });
     Vector<uint32_t> order(module_.arena());
     for (uint32_t i = 0; i < nodes_.size(); ++i) order.push_back(i);
     std::ranges::sort(order, {}, [&](uint32_t i) { return std::pair(nodes_[i].leader, i); });
@@ -130,14 +132,16 @@ class WebSplitter {
   }
 
   bool pays(std::span<const Value> web, std::span<const Extract> extracts) {
-    uint64_t members = 0;
-    for_each_member(extracts, [&](Word /*member*/, std::span<const Extract> /*users*/) { ++members; });
+    // Counting whole paths bounds the growth of all levels together.
+    uint64_t paths = 1;
+    for (size_t i = 1; i < extracts.size(); ++i)
+      paths += same_operands(module_[extracts[i - 1].value].literals(), module_[extracts[i].value].literals()) ? 0 : 1;
     uint64_t operands = 0;
     for (const Value node : web) {
       if (!is_well_formed(module_[node])) return false;
       operands += module_[node].ids().size();
     }
-    if (members * operands > max_web_growth * (operands + extracts.size())) return false;
+    if (paths * operands > max_web_growth * (operands + extracts.size())) return false;
     const Op kind = module_.op(module_.type(web[0]));
     if (kind == Op::TypeStruct || kind == Op::TypeArray) return true;
 
