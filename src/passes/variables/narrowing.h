@@ -2,19 +2,9 @@
 #pragma once
 
 #include "passes/transformation.h"
-#include "passes/variables/shapes.h"
+#include "passes/variables/narrow_types.h"
 
 namespace hone {
-
-struct Narrowing {
-  static constexpr uint32_t everything = UINT32_MAX;
-
-  /// For a vector, a mask of the components that stay. For an array, its new length. Never zero.
-  uint32_t kept = everything;
-  bool drops_unread_members = false;
-  /// A run-time index may lie past the new length, and has to be moved to the last element.
-  bool clamps = false;
-};
 
 /// Whether each node may get another type, by its leader.
 Vector<bool> find_narrowable(const Shapes& shapes, Arena& arena);
