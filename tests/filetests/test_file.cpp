@@ -40,7 +40,8 @@ std::vector<Directive> split_directives(const Source& source) {
 Options parse_options(const Directive& run) {
   Options options{.preset = Preset::None};
   for (Tokens words({run.line, run.argument}); !words.at_end();) {
-    const std::string word = words.take();
+    std::string word = words.take();
+    if (words.accept("=")) word += "=" + words.take();
     if (word == "-O") {
       options.preset = Preset::Performance;
     } else if (word == "--preserve-bindings") {
