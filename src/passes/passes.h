@@ -45,10 +45,9 @@ void vectorize(Function& function);
 void place_handles(Function& function);
 void repair_indices(Function& function);
 
-// control_flow/
+// control_flow/ (unrolling has a header of its own)
 
 void merge_blocks(Function& function, Transformations permitted);
-void unroll_loops(Function& function, bool without_hint);
 void propagate_conditions(Function& function);
 void simplify_branches(Function& function, Transformations permitted);
 void move_code(Function& function);

@@ -5,6 +5,7 @@
 #include "binary/reader.h"
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
+#include "passes/control_flow/unroll.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -51,6 +52,8 @@ class Pipeline {
     optimize_across_functions();
     for_each_body([&](Function& function) { finish(function); });
     remove_globals();
+    if (unroll_budget_.refused_hint)
+      result_.warnings.emplace_back("some loops were not unrolled, since the module would have grown too large");
     // A checked build compacts every module, so that all tests exercise it.
     if (checked_build || is_mostly_holes()) steps_.run("compact-pool", module_, [&] { module_.compact(); });
   }
@@ -119,8 +122,9 @@ class Pipeline {
         step({PropagateConstants}, "propagate-constants", propagate_constants, function);
         step({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
       });
-      settle_after(function,
-                   [&] { step({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll)); });
+      settle_after(function, [&] {
+        step({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll), unroll_budget_);
+      });
       settle_after(function, [&] {
         step({SplitPhis}, "split-phis", split_phis, function);
         step({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function, permitted_);
@@ -242,6 +246,7 @@ class Pipeline {
   Transformations permitted_;
   Steps& steps_;
   Result& result_;
+  UnrollBudget unroll_budget_;
   uint64_t split_budget_ = 0;                         // what is left for the function at hand
   Vector<uint64_t> epochs_as_read_{module_.arena()};  // by the number of each function
 };

@@ -11,7 +11,7 @@
 #include "passes/calls/loop_exits.h"
 #include "passes/control_flow/trip_copier.h"
 #include "passes/control_flow/unroll_costs.h"
-#include "passes/passes.h"
+#include "passes/transformation.h"
 
 namespace hone {
 namespace {
@@ -108,11 +108,6 @@ class Unroller {
 
 void unroll_loops(Function& function, bool without_hint, UnrollBudget& budget) {
   if (function.module().has(Feature::Structured)) Unroller(function, without_hint, budget).run();
-}
-
-void unroll_loops(Function& function, bool without_hint) {
-  UnrollBudget budget;
-  unroll_loops(function, without_hint, budget);
 }
 
 }  // namespace hone
