@@ -182,8 +182,9 @@ class ThreadPlanner {
   /// Whether each of the two edges into `block` brings all the invocations that are left of one arm of an if.
   bool ends_two_arms(const Block* block) {
     if (block->predecessors.size() != 2) return false;
-    if (!module_.has(Feature::Structured)) return true;
     const Block* const header = block->merge_of;
+    // A kernel's loop would lose its hints with the block.
+    if (!module_.has(Feature::Structured)) return !block->continue_of && !(header && header->is_loop());
     if (!is_if(header) || !is_if(block)) return false;
     const auto ends_arm = [&](Edge edge) { return edge.block == header || edge.block->successors.size() == 1; };
     const std::optional<bool> first = way_taken(dominance(function_), header, block, 0);

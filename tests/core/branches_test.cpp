@@ -1,0 +1,126 @@
+// Long rows and deep nests of ifs, and debug information among them.
+#include <gtest/gtest.h>
+
+#include "analysis/verifier.h"
+#include "core/loaded.h"
+#include "ir/builder.h"
+#include "ir/constants.h"
+#include "passes/passes.h"
+
+namespace hone {
+namespace {
+
+/// `pattern` for each number below `count`, with `#` for the number and `$` for the next.
+std::string repeat(int count, std::string_view pattern, bool backward = false) {
+  std::string text;
+  for (int step = 0; step < count; ++step) {
+    const int i = backward ? count - 1 - step : step;
+    for (const char c : pattern)
+      text += c == '#' ? std::to_string(i) : c == '$' ? std::to_string(i + 1) : std::string{c};
+  }
+  return text;
+}
+
+int count(const Function& function, Op op) {
+  int found = 0;
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) found += function.module().op(value) == op ? 1 : 0;
+  }
+  return found;
+}
+
+int branches_after_one_run(Function& function, Transformation transformation) {
+  simplify_branches(function, {transformation});
+  verify_function(function);
+  return count(function, Op::BranchConditional);
+}
+
+std::string nest_of_choices(int depth, const std::string& hint) {
+  return "func %f(%c: bool) -> u32\n" + repeat(depth, "in#: BranchConditional %c in$ out#, merge out#" + hint + "\n") +
+         "in" + std::to_string(depth) + ": Branch out" + std::to_string(depth) + "\nout" + std::to_string(depth) +
+         ": %r" + std::to_string(depth) + " = CopyObject u32 0u\n" +
+         repeat(depth, "Branch out#\nout#: %r# = Phi u32 [in#: $u] [out$: %r$]\n", true) + "ReturnValue %r0\n";
+}
+
+TEST(Branches, ADeepNestWithFlattenGoesInOneRun) {
+  const Loaded in(nest_of_choices(1000, " Flatten"));
+  EXPECT_EQ(branches_after_one_run(in.function(), Transformation::IfConversion), 0);
+  EXPECT_EQ(count(in.function(), Op::Select), 1000);
+}
+
+TEST(Branches, WithoutAHintOnlyTheInnermostIfsGoAndASecondRunChangesNothing) {
+  const Loaded in(nest_of_choices(1000, ""));
+  const int left = branches_after_one_run(in.function(), Transformation::IfConversion);
+  EXPECT_LT(left, 995);
+  EXPECT_GT(left, 950);
+  const uint64_t epoch = in.function().epoch();
+  simplify_branches(in.function(), {Transformation::IfConversion});
+  EXPECT_EQ(in.function().epoch(), epoch);
+}
+
+TEST(Branches, ALongRowOfFlagsIsThreadedInOneRun) {
+  const Loaded in("func %f(%c: bool, %p: ptr<Function, u32>)\n" +
+                  repeat(1000,
+                         "at#: BranchConditional %c set# test#, merge test#\nset#: Branch test#\n"
+                         "test#: %flag# = Phi bool [at#: false] [set#: true]\n"
+                         "BranchConditional %flag# hit# at$, merge at$\nhit#: Store %p #u\nBranch at$\n") +
+                  "at1000: Return\n");
+  EXPECT_EQ(branches_after_one_run(in.function(), Transformation::ThreadBranches), 1000);
+}
+
+TEST(Branches, ALongRowOfIfsOnOneConditionGetsNoPhiForEachValueAndIf) {
+  const Loaded in("func %f(%c: bool, %p: ptr<Function, u32>)\nat0: " +
+                  repeat(1000,
+                         "BranchConditional %c arm# at$, merge at$\narm#: Store %p 0u\nBranch at$\n"
+                         "at$: %v# = Phi u32 [at#: 0u] [arm#: $u]\n") +
+                  repeat(1000, "Store %p %v#\n") + "Return\n");
+  const uint32_t size = in.module.size();
+  EXPECT_LT(branches_after_one_run(in.function(), Transformation::MergeIfs), 100);
+  EXPECT_LT(in.module.size(), size + 20 * 1000);
+}
+
+/// Only the operand that is described matters to a pass.
+void describe(Function& function, Value position, Value described) {
+  const Value any = undef(function.module(), uint_type(function.module()));
+  Builder::before(function, position).emit(Op::DebugValue, {}, {any, any, described});
+}
+
+TEST(Branches, ADebugValueInAnArmDoesNotKeepTheIfNorOutliveIt) {
+  const Loaded in(nest_of_choices(1, ""));
+  describe(in.function(), in.function().terminator(in.block("out1")), in.value("r1"));
+  EXPECT_EQ(branches_after_one_run(in.function(), Transformation::IfConversion), 0);
+  EXPECT_EQ(count(in.function(), Op::DebugValue), 0);
+}
+
+TEST(Branches, ADebugValueOfAFlagNeitherStopsThreadingNorGetsAPhi) {
+  const Loaded in(R"(func %f(%c: bool, %p: ptr<Function, u32>)
+    entry: BranchConditional %c set test, merge test
+    set:   Branch test
+    test:  %flag = Phi bool [entry: false] [set: true]
+           BranchConditional %flag hit done, merge done
+    hit:   Store %p 1u
+           Branch done
+    done:  Return)");
+  for (const char* block : {"test", "done"}) {
+    describe(in.function(), in.function().terminator(in.block(block)), in.value("flag"));
+  }
+  EXPECT_EQ(branches_after_one_run(in.function(), Transformation::ThreadBranches), 1);
+  EXPECT_EQ(count(in.function(), Op::Phi), 0);
+}
+
+TEST(Signatures, ADebugValueKeepsNoParameter) {
+  Loaded in(R"(func %g(%idle: u32)
+    entry: Return
+    func %f()
+    entry: %1 = FunctionCall void %g 1u
+           Return)");
+  Function& callee = in.function("g");
+  describe(callee, callee.terminator(callee.entry()), in.value("idle"));
+  simplify_signatures(in.module);
+  verify_module(in.module);
+  EXPECT_TRUE(callee.parameters().empty());
+  EXPECT_EQ(count(callee, Op::DebugValue), 0);
+}
+
+}  // namespace
+}  // namespace hone
