@@ -196,7 +196,7 @@ TEST(Generator, GivesTheSameProgramsOnEveryHost) {
   for (uint64_t seed = 0; seed < sample_size; ++seed) {
     for (const Word word : generate(seed)) digest = (digest ^ word) * 0x100000001B3;
   }
-  EXPECT_EQ(digest, 0x9ADE18EB664A0D38U);
+  EXPECT_EQ(digest, 0x0B843D318EA58356U);
 }
 
 TEST(Generator, PutsEachFeatureInSeveralProgramsOfASample) {
@@ -230,10 +230,11 @@ TEST(Generator, PutsEachFeatureInSeveralProgramsOfASample) {
 // The interpreter can judge what an atomic returns, and what a neighbour stored, but not both in one run.
 TEST(Generator, IgnoresWhatAtomicsReturnWhereInvocationsShareMemory) {
   unsigned atomics = 0;
-  for (uint64_t seed = 0; seed < sample_size; ++seed) {
+  for (uint64_t seed = 0; seed < 5 * sample_size; ++seed) {
     if (!Program(seed).profile.shares_memory()) continue;
     std::set<Id> returned;
-    for (const Instruction& instruction : decode(generate(seed)).value_or(Listing{}).instructions) {
+    const Listing listing = decode(generate(seed)).value_or(Listing{});
+    for (const Instruction& instruction : listing.instructions) {
       for (const size_t position : id_positions(instruction)) {
         EXPECT_FALSE(returned.contains(instruction.operands[position])) << "seed " << seed;
       }

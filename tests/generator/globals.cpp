@@ -49,7 +49,8 @@ std::vector<TypeRef> draw_members(Program& program, unsigned least_width) {
   }
   if (program.random.chance(60)) {
     const TypeRef element = program.random.pick(members);
-    members.push_back(program.types.array(element, element->is_scalar_or_vector() ? program.random.between(1, 4) : 2));
+    members.push_back(
+        program.types.array(element, element->is_scalar_or_vector() ? program.random.pick({1U, 2U, 3U, 4U, 4U}) : 2));
   }
   return members;
 }

@@ -43,12 +43,23 @@ class ArrayGroup {
     bool is_dynamic = false;  // and then those are the first few
   };
 
+  // With constant indices alone, the variables would just be promoted to values.
+  TypeRef draw_dynamic_level() {
+    std::vector<TypeRef> arrays;
+    for (TypeRef type = type_; type->is_aggregate(); type = std::ranges::max(type->parts, {}, &Type::scalar_count)) {
+      if (type->kind == Kind::Array && type->count() > 1) arrays.push_back(type);
+    }
+    return arrays.empty() || random_.chance(12) ? nullptr : random_.pick(arrays);
+  }
+
   const Level& level(TypeRef type) {
     Level& level = levels_[type];
     if (!level.read.empty()) return level;
-    level.is_dynamic = type->kind != Kind::Struct && random_.chance(type->kind == Kind::Array ? 45 : 10);
+    level.is_dynamic = type == dynamic_level_ || (type->kind != Kind::Struct && random_.chance(12));
     const bool has_gaps = !level.is_dynamic && random_.chance(35);
-    const unsigned end = random_.chance(55) ? type->count() : random_.between(1, type->count());
+    const unsigned end = random_.chance(50)
+                             ? type->count()
+                             : random_.between(std::min(type->count(), level.is_dynamic ? 2U : 1U), type->count());
     for (unsigned i = 0; i < end; ++i) {
       if (i + 1 == end || !has_gaps || random_.chance(50)) level.read.push_back(i);
     }
@@ -80,7 +91,7 @@ class ArrayGroup {
   }
 
   Id index_into(TypeRef type, Word index, size_t limit) {
-    if (!level(type).is_dynamic || random_.chance(30)) return constant_index(body_, index);
+    if (!level(type).is_dynamic || random_.chance(15)) return constant_index(body_, index);
     return dynamic_index(body_, static_cast<unsigned>(limit)).id;
   }
 
@@ -143,7 +154,8 @@ class ArrayGroup {
 
   Body& body_;
   Random& random_ = body_.random;
-  TypeRef type_ = draw_nested_type(body_);
+  TypeRef type_ = draw_nested_type(body_, random_.pick({0U, 2U, 2U}));
+  TypeRef dynamic_level_ = draw_dynamic_level();
   std::vector<Place> variables_;
   std::map<TypeRef, Level> levels_;
 };

@@ -144,11 +144,11 @@ void leave_mark(Body& body) {
   observe_value(body, integer_constant(body.program, body.types.u32(), body.random.between(1, 11)));
 }
 
-TypeRef draw_nested_type(Body& body) {
+TypeRef draw_nested_type(Body& body, unsigned least_levels) {
   Random& random = body.random;
   TypeRef type = draw_scalar_or_vector(body);
-  for (unsigned levels = random.between(type->is_scalar() ? 1 : 0, 3); levels > 0 && type->scalar_count() <= 12;
-       --levels) {
+  for (unsigned levels = random.between(std::max(least_levels, type->is_scalar() ? 1U : 0U), 3);
+       levels > 0 && type->scalar_count() <= 12; --levels) {
     if (random.chance(70)) {
       type = body.types.array(type, type->scalar_count() > 4 ? 2 : random.pick({1U, 2U, 2U, 3U, 4U, 5U}));
       continue;

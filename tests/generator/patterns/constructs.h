@@ -34,6 +34,6 @@ void interlude(Body& body);
 void leave_mark(Body& body);
 
 /// A few levels of arrays and structs around a scalar or a vector.
-TypeRef draw_nested_type(Body& body);
+TypeRef draw_nested_type(Body& body, unsigned least_levels = 0);
 
 }  // namespace hone::generator

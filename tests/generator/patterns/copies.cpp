@@ -24,7 +24,9 @@ std::vector<TypeRef> aggregates_in(TypeRef type) {
 }
 
 Place draw_copy_source(Body& body) {
-  const auto found = find_place(body, [](const Place& place) { return !aggregates_in(place.type).empty(); });
+  const Kind wanted = body.random.chance(80) ? Kind::Array : Kind::Struct;
+  const auto found = find_place(
+      body, [&](const Place& place) { return place.type->contains(wanted) && !aggregates_in(place.type).empty(); });
   if (!found || body.random.chance(20)) {
     const TypeRef element = body.random.pick(body.palette.integers);
     return declare_variable(body, body.types.array(element, body.random.between(2, 4)));
