@@ -14,7 +14,7 @@ int64_t as_signed(Scalar x) { return sign_extend(x.bits, x.width); }
 uint64_t as_bits(int64_t x) { return static_cast<uint64_t>(x); }
 
 /// All ones if there is none.
-uint64_t highest_bit(uint64_t bits) { return static_cast<uint64_t>(std::bit_width(bits)) - 1; }
+uint64_t top_bit_index(uint64_t bits) { return static_cast<uint64_t>(std::bit_width(bits)) - 1; }
 
 uint64_t reverse_bits(Scalar a) {
   uint64_t reversed = 0;
@@ -31,9 +31,9 @@ FoldedBits integer_unary(Op op, Scalar a) {
     case Op::GlslSAbs: return as_signed(a) < 0 ? 0 - a.bits : a.bits;
     case Op::GlslSSign: return as_bits(std::clamp<int64_t>(as_signed(a), -1, 1));
     case Op::BitReverse: return reverse_bits(a);
-    case Op::GlslFindILsb: return highest_bit(a.bits & (0 - a.bits));
-    case Op::GlslFindUMsb: return highest_bit(a.bits);
-    case Op::GlslFindSMsb: return highest_bit(as_signed(a) < 0 ? ~as_bits(as_signed(a)) : a.bits);
+    case Op::GlslFindILsb: return top_bit_index(a.bits & (0 - a.bits));
+    case Op::GlslFindUMsb: return top_bit_index(a.bits);
+    case Op::GlslFindSMsb: return top_bit_index(as_signed(a) < 0 ? ~as_bits(as_signed(a)) : a.bits);
     default: return std::nullopt;
   }
 }

@@ -17,7 +17,7 @@ namespace hone {
 namespace {
 
 /// Whether the opcode, with a vector in place of each operand, does to each component what it does to a scalar.
-bool works_by_component(Op op) {
+bool has_vector_form(Op op) {
   const auto is_in = [op](Op first, Op last) { return op >= first && op <= last; };
   using enum Op;
   return is_in(ConvertFToU, QuantizeToF16) || op == Bitcast || is_in(SNegate, FMod) ||
@@ -90,7 +90,7 @@ class Vectorizer {
   bool are_twins(Value first, Value second) const {
     const Inst& a = module_[first];
     const Inst& b = module_[second];
-    if (a.op != b.op || !works_by_component(a.op) || a.type != b.type || !is_plain_scalar(a.type)) return false;
+    if (a.op != b.op || !has_vector_form(a.op) || a.type != b.type || !is_plain_scalar(a.type)) return false;
     constexpr Flags meaningful = obligations | permissions | Flags{Flag::Decorated};
     if ((a.flags & meaningful) != (b.flags & meaningful) || a.has(Flag::Invariant)) return false;
     if (a.has(Flag::Decorated) && !same_decorations(module_, first, second)) return false;
