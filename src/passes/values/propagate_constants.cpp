@@ -14,19 +14,34 @@
 namespace hone {
 namespace {
 
-/// Whether a value that comes around a loop all but surely differs from `phi`, by a look at its operands alone.
+/// The operations whose result one operand can settle.
+bool may_ignore_operand(Op op) {
+  return op == Op::IMul || op == Op::BitwiseAnd || op == Op::LogicalAnd || op == Op::LogicalOr || op == Op::Select;
+}
+
+/// Whether a few steps lead from a value to something, such as a load, that it cannot be constant without.
+bool needs_unknown(const Module& module, Value value) {
+  std::array<Value, 12> needed = {value};
+  for (size_t next = 0, count = 1; next < count; ++next) {
+    const Inst& inst = module[needed[next]];
+    if (inst.op == Op::Phi || inst.op == Op::Undef || is_constant(inst.op) || may_ignore_operand(inst.op)) continue;
+    if (effect(inst.op) != Effect::Pure) return true;
+    for (const Value operand : module.operands(inst)) {
+      if (count < needed.size()) needed[count++] = operand;
+    }
+  }
+  return false;
+}
+
+/// Whether what comes around a loop to `phi` is a counter's next value, or cannot be known.
 bool plainly_varies(const Module& module, Value phi, Value next) {
-  const auto is_opaque = [&](Value value) {
-    const Op op = module.op(value);
-    return op != Op::Phi && !is_constant(op) && effect(op) != Effect::Pure;
-  };
   const Op op = module.op(next);
-  if (op != Op::IAdd && op != Op::ISub && op != Op::FAdd && op != Op::FSub) return is_opaque(next);
-  const std::span<const Value> terms = module.operands(next);
-  const auto is_step = [&](Value term) { return splat_bits(module, term).value_or(0) != 0; };
-  const bool commutes = op == Op::IAdd || op == Op::FAdd;
-  return std::ranges::any_of(terms, is_opaque) || (terms[0] == phi && is_step(terms[1])) ||
-         (commutes && terms[1] == phi && is_step(terms[0]));
+  const bool is_sum = op == Op::IAdd || op == Op::FAdd;
+  const auto steps = [&](size_t counter, size_t step) {
+    return module.operand(next, counter) == phi && splat_bits(module, module.operand(next, step)).value_or(0) != 0;
+  };
+  if ((is_sum || op == Op::ISub || op == Op::FSub) && (steps(0, 1) || (is_sum && steps(1, 0)))) return true;
+  return needs_unknown(module, next);
 }
 
 bool may_stay_constant(const Module& module, Value phi, const Block* header) {
@@ -156,8 +171,8 @@ class ConstantPropagator {
     if (effect(inst.op) != Effect::Pure) return {};
     const std::span<const Value> operands = module_.operands(inst);
     if (!std::ranges::all_of(operands, [&](Value operand) { return bool(constant_of(operand)); })) {
-      const Value result = evaluate_in_part(inst);
-      return module_.type(result) == inst.type ? result : Value{};
+      const Value result = may_ignore_operand(inst.op) ? evaluate_in_part(inst) : Value{};
+      return result && module_.type(result) == inst.type ? result : Value{};
     }
     const Value trial = module_.clone(value);
     for (Value& operand : module_.ids_to_fill(trial)) operand = constant_of(operand);
@@ -166,7 +181,6 @@ class ConstantPropagator {
     return result;
   }
 
-  /// The operations whose result one operand can settle.
   Value evaluate_in_part(const Inst& inst) const {
     const auto absorbing = [&](uint64_t bits) {
       for (const Value operand : inst.ids()) {
@@ -174,18 +188,10 @@ class ConstantPropagator {
       }
       return Value{};
     };
-    switch (inst.op) {
-      case Op::IMul:
-      case Op::BitwiseAnd:
-      case Op::LogicalAnd: return absorbing(0);
-      case Op::LogicalOr: return absorbing(1);
-      case Op::Select: {
-        const std::optional<uint64_t> condition = splat_bits(module_, constant_of(inst.id(0)));
-        if (condition) return constant_of(inst.id(*condition != 0 ? 1 : 2));
-        return constant_of(inst.id(1)) == constant_of(inst.id(2)) ? constant_of(inst.id(1)) : Value{};
-      }
-      default: return {};
-    }
+    if (inst.op != Op::Select) return absorbing(inst.op == Op::LogicalOr ? 1 : 0);
+    const std::optional<uint64_t> condition = splat_bits(module_, constant_of(inst.id(0)));
+    if (condition) return constant_of(inst.id(*condition != 0 ? 1 : 2));
+    return constant_of(inst.id(1)) == constant_of(inst.id(2)) ? constant_of(inst.id(1)) : Value{};
   }
 
   uint32_t known_successor(const Block* block) const {
