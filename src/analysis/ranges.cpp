@@ -18,6 +18,8 @@ namespace {
 template <class N>
 constexpr bool are_floats = std::is_same_v<N, Floats>;
 
+bool must_be_exact(const Inst& inst) { return inst.flags.has_any({Flag::NoContraction, Flag::Invariant}); }
+
 template <class N>
 bool holds_numbers(const Module& module, Value value, const N& numbers) {
   const std::optional<N> own = numbers_of<N>(module, module.type(value));
@@ -118,16 +120,22 @@ FloatFacts Ranges::floating(Value value, const Block* block) {
   return numbers ? until_complete([&] { return at(*numbers, value, block); }) : FloatFacts{};
 }
 
+// An instruction becomes exact when it stands in for an exact one. What its freedoms gave no longer holds then.
+bool Ranges::is_kept(Value value) const {
+  const Slot slot = slots_[value];
+  return slot.place != 0 && (slot.was_exact != 0 || !must_be_exact(module_[value]));
+}
+
 template <class N>
 bool Ranges::try_to_keep(const N& numbers, Value value) {
-  if (slots_[value] != 0 && slots_[value] != in_progress) return true;
-  slots_.set(value, in_progress);
+  if (is_kept(value)) return true;
+  slots_.set(value, {0, 1, 0});
   pending_at_start_ = pending_.size();
   const typename N::Facts facts = of_instruction(numbers, {value, module_[value], module_.block(value)});
   if (!is_complete()) return false;
   auto& kept = std::get<Vector<typename N::Facts>>(kept_);
   kept.push_back(facts);
-  slots_.set(value, kept.size());
+  slots_.set(value, {kept.size(), 0, must_be_exact(module_[value])});
   return true;
 }
 
@@ -135,9 +143,9 @@ template <class N>
 N::Facts Ranges::as_defined(const N& numbers, Value value) {
   if (!holds_numbers(module_, value, numbers)) return numbers.any();
   if (!module_.block(value)) return facts_of_constant(module_, numbers, value);
-  const uint32_t slot = slots_[value];
-  if (slot != 0 && slot != in_progress) return std::get<Vector<typename N::Facts>>(kept_)[slot - 1];
-  if (slot == 0 && (!horizon_ || is_made_before(module_, dominance_, value, horizon_))) pending_.push_back(value);
+  if (is_kept(value)) return std::get<Vector<typename N::Facts>>(kept_)[slots_[value].place - 1];
+  if (slots_[value].is_in_progress == 0 && (!horizon_ || is_made_before(module_, dominance_, value, horizon_)))
+    pending_.push_back(value);
   return numbers.any();
 }
 

@@ -44,12 +44,19 @@ class Ranges {
     const Block* block;  // whose conditions count, if any
   };
 
+  struct Slot {
+    uint32_t place : 30;  // one more than the position in `kept_`
+    uint32_t is_in_progress : 1;
+    uint32_t was_exact : 1;
+  };
+
   // In ranges.cpp: the walk, and the facts that come from control flow. `N` is `Integers` or `Floats`.
 
   template <class Attempt>
   auto until_complete(Attempt attempt);
   template <class N>
   bool try_to_keep(const N& numbers, Value value);
+  bool is_kept(Value value) const;
   /// False once an attempt has met a value whose facts are still to be worked out. What it finds is then dropped.
   bool is_complete() const { return pending_.size() == pending_at_start_; }
 
@@ -96,8 +103,7 @@ class Ranges {
   Guards guards_;
   BuiltInRanges built_ins_;
 
-  static constexpr uint32_t in_progress = UINT32_MAX;
-  ValueMap<uint32_t> slots_;  // one more than the position in `kept_`, or `in_progress`
+  ValueMap<Slot> slots_;
   std::tuple<Vector<IntegerFacts>, Vector<FloatFacts>> kept_;
   Vector<Value> pending_;
   uint32_t pending_at_start_ = 0;

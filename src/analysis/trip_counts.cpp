@@ -5,6 +5,8 @@
 // until it must. For floats those sets hold what any rounding gives, so `t += 0.1` may have no exact count.
 #include "analysis/trip_counts.h"
 
+#include <functional>
+
 #include "analysis/loops.h"
 #include "analysis/ranges.h"
 #include "ir/constants.h"
@@ -18,6 +20,7 @@ constexpr uint64_t max_steps_tried_with_hint = 4096;
 
 /// What a test looks at: an induction variable, or `op variable operand`.
 struct TestedCounter {
+  Value tested;
   Induction induction;
   Op op = Op::Nop;
   Value operand{};
@@ -28,7 +31,7 @@ std::optional<TestedCounter> find_counter(const Module& module, const Dominance&
   const auto counter_in = [&](Value phi, Op op, Value operand) -> std::optional<TestedCounter> {
     if (module.op(phi) != Op::Phi || module.block(phi) != header) return std::nullopt;
     const std::optional<Induction> induction = match_induction(module, dominance, phi);
-    return induction ? std::optional(TestedCounter{*induction, op, operand}) : std::nullopt;
+    return induction ? std::optional(TestedCounter{subject, *induction, op, operand}) : std::nullopt;
   };
   const Op op = module.op(subject);
   if (op == Op::Phi) return counter_in(subject, Op::Nop, {});
@@ -47,6 +50,7 @@ struct Progression {
   TestedCounter counter;
   Comparison comparison;
   Numbers::Facts start, step, operand, bound;
+  bool is_relaxed;  // some instruction on the way may work with 16 bits
 
   Numbers::Facts apply(Op op, const typename Numbers::Facts& a, const typename Numbers::Facts& b) const {
     if constexpr (std::is_same_v<Numbers, Floats>) {
@@ -74,11 +78,13 @@ TripCount count_by_stepping(const Progression<Numbers>& run, uint64_t max_steps,
   return count;
 }
 
+bool is_integer_sum(Op op) { return op == Op::IAdd || op == Op::ISub; }
+
 std::optional<TripCount> count_by_formula(const Progression<Integers>& run) {
-  const auto is_sum = [](Op op) { return op == Op::IAdd || op == Op::ISub; };
   const Op op = run.counter.induction.op;
-  const bool has_offset = is_sum(run.counter.op) && run.operand.is_constant();
-  if (!is_sum(op) || !run.step.is_constant() || run.step.ones == 0 || (run.counter.op != Op::Nop && !has_offset))
+  const bool has_offset = is_integer_sum(run.counter.op) && run.operand.is_constant();
+  if (!is_integer_sum(op) || !run.step.is_constant() || run.step.ones == 0 ||
+      (run.counter.op != Op::Nop && !has_offset))
     return std::nullopt;
 
   // Renumber from 0 to `top`, so that the counter rises and the comparison is unsigned.
@@ -106,6 +112,33 @@ std::optional<TripCount> count_by_formula(const Progression<Integers>& run) {
   if (!holds.has(Order::Less) || holds.has(Order::Greater) || may_wrap) return std::nullopt;
   const auto steps_to = [&](uint64_t from, uint64_t to) { return from < to ? (to - from - 1) / stride + 1 : 0; };
   return TripCount{steps_to(first_max, bound_min + inclusive), steps_to(first_min, bound_max + inclusive)};
+}
+
+TripCount count_progression(const Module& module, const Progression<Integers>& run, uint64_t max_steps) {
+  if (!run.is_relaxed) {
+    const std::optional<TripCount> count = count_by_formula(run);
+    return count ? *count : count_by_stepping(run, max_steps, std::identity());
+  }
+  // In 16 bits a shift may go too far, and only sums of signed numbers are sure to keep their sign.
+  const TestedCounter& counter = run.counter;
+  const bool only_sums = is_integer_sum(counter.induction.op) && (!counter.operand || is_integer_sum(counter.op));
+  if (!only_sums && (run.step.unsigned_max >= 16 || (counter.operand && run.operand.unsigned_max >= 16))) return {};
+  const Inst& type = module[module.type(counter.tested)];
+  const bool is_signed = run.comparison.domain == Domain::Signed && type.op == Op::TypeInt && type.literal(1) != 0;
+  return count_by_stepping(run, max_steps, [&](const IntegerFacts& facts) {
+    const bool fits = only_sums && is_signed && facts.signed_min >= INT16_MIN && facts.signed_max <= INT16_MAX;
+    return fits ? facts : run.numbers.relaxed(facts);
+  });
+}
+
+TripCount count_progression(const Module& module, const Progression<Floats>& run, uint64_t max_steps) {
+  const auto is_unpredictable = [&](Value value) {
+    return module.op(value) == Op::FDiv &&
+           (run.is_relaxed || !freedoms(module, value, run.numbers.width()).has(Freedom::Approximate));
+  };
+  if (is_unpredictable(run.counter.induction.next) || is_unpredictable(run.counter.tested)) return {};
+  return count_by_stepping(
+      run, max_steps, [&](const FloatFacts& facts) { return run.is_relaxed ? run.numbers.relaxed(facts) : facts; });
 }
 
 }  // namespace
@@ -154,41 +187,19 @@ TripCount TripCounter::count_while(const Relation& relation, const Block* header
       return count < numbers->width() ? numbers->exactly(count) : numbers->any();
     }
   };
-  const Progression<Numbers> run = {*numbers,
-                                    *counter,
-                                    relation.comparison,
-                                    facts_of(induction.start),
-                                    facts_of(induction.step),
-                                    facts_of(counter->operand),
-                                    facts_of(relation.other)};
-
-  const bool is_relaxed =
-      std::ranges::any_of(std::array{induction.phi, induction.next, subject, relation.subject, relation.source},
-                          [&](Value value) { return module_[value].has(Flag::RelaxedPrecision); });
-  const uint64_t max_steps =
-      has_loop_hint(module_, header, spv::LoopControl::Unroll) ? max_steps_tried_with_hint : max_steps_tried;
-  if constexpr (is_float) {
-    const auto is_inexact = [&](Value value) {
-      return module_.op(value) == Op::FDiv &&
-             (is_relaxed || !freedoms(module_, value, numbers->width()).has(Freedom::Approximate));
-    };
-    if (is_inexact(induction.next) || is_inexact(subject)) return {};
-    return count_by_stepping(run, max_steps,
-                             [&](const FloatFacts& facts) { return is_relaxed ? numbers->relaxed(facts) : facts; });
-  } else {
-    if (const std::optional<TripCount> count = is_relaxed ? std::nullopt : count_by_formula(run)) return *count;
-    // In 16 bits, only sums of signed numbers are sure to keep their sign, and a shift may go too far.
-    const auto is_sum = [](Op op) { return op == Op::Nop || op == Op::IAdd || op == Op::ISub; };
-    const bool only_sums = is_sum(induction.op) && is_sum(counter->op);
-    const bool keeps_sign = only_sums && relation.comparison.domain == Domain::Signed && subject == relation.subject;
-    if (is_relaxed && !only_sums &&
-        (run.step.unsigned_max >= 16 || (counter->operand && run.operand.unsigned_max >= 16)))
-      return {};
-    return count_by_stepping(run, max_steps, [&](const IntegerFacts& facts) {
-      const bool fits = keeps_sign && facts.signed_min >= INT16_MIN && facts.signed_max <= INT16_MAX;
-      return is_relaxed && !fits ? numbers->relaxed(facts) : facts;
-    });
-  }
+  const std::array steps = {induction.phi, induction.next, subject, relation.subject, relation.source};
+  const Progression<Numbers> run = {
+      .numbers = *numbers,
+      .counter = *counter,
+      .comparison = relation.comparison,
+      .start = facts_of(induction.start),
+      .step = facts_of(induction.step),
+      .operand = facts_of(counter->operand),
+      .bound = facts_of(relation.other),
+      .is_relaxed = std::ranges::any_of(steps, [&](Value value) { return module_[value].has(Flag::RelaxedPrecision); }),
+  };
+  const bool is_hinted = has_loop_hint(module_, header, spv::LoopControl::Unroll);
+  return count_progression(module_, run, is_hinted ? max_steps_tried_with_hint : max_steps_tried);
 }
 
 }  // namespace hone

@@ -44,6 +44,10 @@ TEST(Loops, CountIntegersThatAreAddedMultipliedOrShifted) {
   EXPECT_EQ(trips_of("u32", "64u", "ShiftRightLogical u32 %i u8(1)", "%more = INotEqual bool %i 0u"), Trips(7, 7));
 }
 
+TEST(Loops, CountRelaxedIntegersThatFitSixteenBits) {
+  EXPECT_EQ(trips_of("i32", "2", "IAdd i32 %i -1 !RelaxedPrecision", "%more = SGreaterThan bool %i -3"), Trips(5, 5));
+}
+
 TEST(Loops, TakeAGreatestCountFromRanges) {
   const std::string step = "IAdd u32 %i 1u";
   EXPECT_EQ(trips_of("u32", "0u", step, "%few = BitwiseAnd u32 %n 3u\n%more = ULessThan bool %i %few"), Trips(0, 3));

@@ -210,6 +210,15 @@ TEST(Ranges, FollowFloatsAndStayHonestAboutNan) {
   EXPECT_EQ(in.floating("x", "else"), (FloatFacts{2, infinite, true}));
 }
 
+TEST(Ranges, ForgetWhatAFreedomGaveOnceItIsGone) {
+  Loaded in("func %f(%x: f32) -> f32\nentry: %wave = GlslSin f32 %x\nReturnValue %wave");
+  in.module.float_modes = find_float_modes(in.module, false);
+  Ranges ranges(in.function(), dominance(in.function()));
+  EXPECT_EQ(ranges.floating(in.value("wave"), in.block("entry")).max, 1);
+  in.function().set_flags(in.value("wave"), in.module[in.value("wave")].flags | Flags{Flag::Invariant});
+  EXPECT_EQ(ranges.floating(in.value("wave"), in.block("entry")), FloatFacts{});
+}
+
 TEST(Ranges, AStrictComparisonWithZeroMayHaveFlushedADenormal) {
   Asked in(R"(
     func %f(%x: f32) -> void

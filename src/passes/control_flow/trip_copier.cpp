@@ -293,7 +293,7 @@ void TripCopier::replace_originals(Block* first) {
 
   for (const Original& at : originals_) editor_.disconnect(at.block);
   // The hints were about the trips.
-  if (merge) editor_.remove_construct(header);
+  editor_.clear_header(header);
   editor_.make_loop(header, merge, nullptr);
   editor_.jump(header, first);
 
