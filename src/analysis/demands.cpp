@@ -16,15 +16,6 @@ constexpr uint64_t demand_budget_per_operand = 128;
 
 bool is_between(Op op, Op first, Op last) { return op >= first && op <= last; }
 
-bool has_scalar_form(Op op) {
-  using enum Op;
-  return is_between(op, ConvertFToU, QuantizeToF16) || is_between(op, Bitcast, VectorTimesScalar) ||
-         is_between(op, IsNan, FUnordGreaterThanEqual) || is_between(op, ShiftRightLogical, FwidthCoarse) ||
-         is_between(op, GlslRound, GlslInverseSqrt) || is_between(op, GlslFMin, GlslFma) ||
-         is_between(op, GlslFindILsb, GlslFindUMsb) || is_between(op, GlslNMin, GlslNClamp) || op == GlslLdexp ||
-         op == FmaKHR;
-}
-
 /// Whether some operands make the behaviour undefined, and not only the result.
 bool may_misbehave(const Inst& inst) {
   using enum Op;
@@ -38,6 +29,15 @@ bool moves_parts(Op op) {
 }
 
 }  // namespace
+
+bool has_scalar_form(Op op) {
+  using enum Op;
+  return is_between(op, ConvertFToU, QuantizeToF16) || is_between(op, Bitcast, VectorTimesScalar) ||
+         is_between(op, IsNan, FUnordGreaterThanEqual) || is_between(op, ShiftRightLogical, FwidthCoarse) ||
+         is_between(op, GlslRound, GlslInverseSqrt) || is_between(op, GlslFMin, GlslFma) ||
+         is_between(op, GlslFindILsb, GlslFindUMsb) || is_between(op, GlslNMin, GlslNClamp) || op == GlslLdexp ||
+         op == FmaKHR;
+}
 
 bool works_by_component(const Module& module, const Inst& inst) {
   const Inst& type = module[inst.type];

@@ -61,6 +61,10 @@ class DemandTrees {
   uint64_t work_ = 0;
 };
 
+/// Whether the opcode does to each component of a vector what it does to a scalar. A few keep scalar operands, and
+/// `VectorTimesScalar` has `FMul` for its scalar form.
+bool has_scalar_form(Op op);
+
 /// Whether each component of the vector result is a function of the same component of each vector operand.
 bool works_by_component(const Module& module, const Inst& inst);
 
