@@ -49,6 +49,21 @@ bool works_by_component(const Module& module, const Inst& inst) {
   });
 }
 
+bool may_have_unneeded_parts(const Function& function) {
+  const Module& module = function.module();
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) {
+      const Inst& inst = module[value];
+      if (inst.op != Op::CompositeExtract && inst.op != Op::CompositeInsert && inst.op != Op::VectorShuffle) continue;
+      const std::span<const Value> wholes = module.operands(inst).subspan(inst.op == Op::CompositeInsert ? 1 : 0);
+      for (const Value whole : wholes) {
+        if (moves_parts(module.op(whole)) || has_scalar_form(module.op(whole))) return true;
+      }
+    }
+  }
+  return false;
+}
+
 Demands::Demands(Function& function, Policy policy)
     : module_(function.module()),
       policy_(policy),
@@ -59,14 +74,20 @@ Demands::Demands(Function& function, Policy policy)
       passed_(function.arena()),
       queue_(function.arena()),
       next_trip_(function.arena()) {
-  passed_.reserve(function.size());
+  // Only a back edge can lead to what the walk has passed.
+  const auto closes_loop = [](const Block* block) {
+    return std::ranges::any_of(block->successors, [&](Edge edge) { return is_back_edge(block, edge.block); });
+  };
+  const bool may_revisit = std::ranges::any_of(function.blocks(), closes_loop);
   uint64_t budget = base_demand_budget;
   for (const Block* block : reversed(function.blocks())) {
     for (const Value value : function.instructions_backward(block)) {
       const Inst& inst = module_[value];
-      position_ = passed_.size();
-      passed_.push_back({value, 0, false, false});
-      number_of_.set(value, passed_.size());
+      if (may_revisit) {
+        position_ = passed_.size();
+        passed_.push_back({value, 0, false, false});
+        number_of_.set(value, passed_.size());
+      }
       budget += demand_budget_per_operand * inst.ids().size();
       if (is_root(inst)) demands_.set(value, Demand::All);
       visit(value);
@@ -129,8 +150,7 @@ void Demands::visit(Value value) {
   }
   const bool may_need_less = demand != Demand::All || inst.op == Op::CompositeInsert || inst.op == Op::VectorShuffle;
   if (may_need_less && is_selective(inst)) {
-    Passed& passed = passed_[number_of_[value] - 1];
-    if (!std::exchange(passed.is_listed, true)) selective_.push_back(value);
+    if (passed_.empty() || !std::exchange(passed_[position_].is_listed, true)) selective_.push_back(value);
     return pass_on(inst, demand);
   }
   module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { need(operand, Demand::All); });

@@ -68,6 +68,9 @@ bool has_scalar_form(Op op);
 /// Whether each component of the vector result is a function of the same component of each vector operand.
 bool works_by_component(const Module& module, const Inst& inst);
 
+/// False only if nothing that could do without some of its parts is taken apart or overwritten. It costs little.
+bool may_have_unneeded_parts(const Function& function);
+
 /// Nothing is needed until an effect is shown to depend on it. Debug information needs nothing.
 class Demands {
  public:

@@ -97,20 +97,10 @@ class DeadComponentRemover {
   Demands demands_;
 };
 
-bool takes_composites_apart(const Function& function) {
-  for (const Block* block : function.blocks()) {
-    for (const Value value : function.instructions(block)) {
-      const Op op = function.module().op(value);
-      if (op == Op::CompositeExtract || op == Op::CompositeInsert || op == Op::VectorShuffle) return true;
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 void remove_dead_components(Function& function, Transformations permitted) {
-  if (takes_composites_apart(function)) DeadComponentRemover(function, permitted).run();
+  if (may_have_unneeded_parts(function)) DeadComponentRemover(function, permitted).run();
 }
 
 }  // namespace hone
