@@ -6,6 +6,7 @@
 // The same operations run on the same numbers in the same block, only later. The scalar ones are left dead.
 #include <algorithm>
 
+#include "analysis/demands.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
@@ -18,12 +19,9 @@ namespace {
 
 /// Whether the opcode, with a vector in place of each operand, does to each component what it does to a scalar.
 bool has_vector_form(Op op) {
-  const auto is_in = [op](Op first, Op last) { return op >= first && op <= last; };
-  using enum Op;
-  return is_in(ConvertFToU, QuantizeToF16) || op == Bitcast || is_in(SNegate, FMod) ||
-         is_in(IsNan, FUnordGreaterThanEqual) || is_in(ShiftRightLogical, Not) || op == BitReverse || op == BitCount ||
-         op == FmaKHR || is_in(GlslRound, GlslInverseSqrt) || is_in(GlslFMin, GlslFma) || op == GlslLdexp ||
-         is_in(GlslFindILsb, GlslFindUMsb) || is_in(GlslNMin, GlslNClamp);
+  const bool keeps_scalar_operands =
+      op == Op::VectorTimesScalar || (op >= Op::BitFieldInsert && op <= Op::BitFieldUExtract);
+  return has_scalar_form(op) && effect(op) == Effect::Pure && !keeps_scalar_operands;
 }
 
 class Vectorizer {
