@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "analysis/cache.h"
+#include "ir/constants.h"
 #include "ir/flow_editor.h"
 #include "ir/types.h"
 #include "passes/control_flow/conditions.h"
@@ -13,6 +14,8 @@ namespace {
 constexpr uint32_t max_threaded_predecessors = 64;
 // A value gets a phi for each bypassed block in a row that it passes. The next run goes on where this one stops.
 constexpr uint8_t max_bypassed_in_a_row = 16;
+constexpr unsigned max_sunk_levels = 3;  // each takes a run
+constexpr unsigned max_sunk_phis = 4;
 
 class ThreadPlanner {
  public:
@@ -201,20 +204,33 @@ class ThreadPlanner {
     return !block->hints || (hints && same_instruction(module_[hints], module_[block->hints]));
   }
 
-  /// Sinking pays where it brings the branch next to the merge of an if that decides it.
+  /// Whether a branch on `flag` at the end of `block` would join the if that ends there, at once or by sinking further.
+  bool would_join(const Block* block, Value flag) const {
+    for (unsigned level = 0; level < max_sunk_levels; ++level) {
+      if (block->predecessors.size() != 2 || !is_if(block->merge_of) || !only_computes(block, flag)) return false;
+      if (repeats_branch_of(block->merge_of, predicate_of(module_, flag))) return true;
+      if (!is_phi_of(block, flag)) return false;
+      const auto is_known = [&](uint32_t position) { return is_constant(module_.op(module_.operand(flag, position))); };
+      if (is_known(0) == is_known(1)) return is_known(0);
+      const uint32_t inner = is_known(0) ? 1 : 0;
+      flag = module_.operand(flag, inner);
+      block = block->predecessor(inner);
+    }
+    return false;
+  }
+
+  /// Sinking pays only where it leads to a join, and gives each phi of the merge a twin.
   bool can_sink(const ThreadPlan& plan, bool way) {
     const Block* const block = plan.block;
     const Block* const merge = block->merge;
     if (!module_.has(Feature::Structured) || plan.arrival(way).block != merge || merge->is_loop()) return false;
-    const uint32_t position = plan.takes(0, way) ? 1 : 0;
-    const Block* const inner = block->predecessor(position);
     const Value condition = branch_condition(function_, block);
-    if (!is_if(inner->merge_of) || !is_phi_of(block, condition)) return false;
-    const Value flag = module_.operand(condition, position);
-    const Predicate asked = predicate_of(module_, flag);
-    if (!only_computes(inner, flag)) return false;
-    if (!repeats_branch_of(inner->merge_of, asked) && !(asked.op == Op::Nop && is_phi_of(inner, asked.left)))
-      return false;
+    const uint32_t position = plan.takes(0, way) ? 1 : 0;
+    if (!is_phi_of(block, condition)) return false;
+    if (!would_join(block->predecessor(position), module_.operand(condition, position))) return false;
+    unsigned phis = 0;
+    for ([[maybe_unused]] const Value phi : function_.phis(merge)) ++phis;
+    if (phis > max_sunk_phis) return false;
     // One run can double the depth.
     return constructs(function_).max_depth() < max_nesting_depth / 2;
   }
