@@ -85,7 +85,7 @@ Predicate predicate_of(const Module& module, Value condition) {
           is_negated != spelling.is_negated};
 }
 
-std::optional<bool> evaluate(const Module& module, const Predicate& predicate) {
+std::optional<bool> constant_outcome(const Module& module, const Predicate& predicate) {
   const std::optional<uint64_t> left = scalar_bits(module, predicate.left);
   if (!left) return std::nullopt;
   if (predicate.op == Op::Nop) return (*left != 0) != predicate.is_negated;

@@ -27,7 +27,7 @@ struct Predicate {
 Predicate predicate_of(const Module& module, Value condition);
 
 /// The outcome, if the operands are constants.
-std::optional<bool> evaluate(const Module& module, const Predicate& predicate);
+std::optional<bool> constant_outcome(const Module& module, const Predicate& predicate);
 
 /// The boolean that a block branches two ways on. None for any other block.
 inline Value branch_condition(const Function& function, const Block* block) {

@@ -16,7 +16,7 @@
 namespace hone {
 namespace {
 
-constexpr uint32_t max_condition_parts = 16;  // for one edge, since many branches can share one long condition
+constexpr uint32_t max_parts_learned = 16;  // for one edge, since many branches can share one long condition
 
 class ConditionPropagator {
  public:
@@ -92,7 +92,7 @@ class ConditionPropagator {
 
   void learn_condition(Value condition, bool way, const Block* scope) {
     parts_.assign(std::array{Part{condition, way}});
-    for (uint32_t i = 0; i < std::min(parts_.size(), max_condition_parts); ++i) {
+    for (uint32_t i = 0; i < std::min(parts_.size(), max_parts_learned); ++i) {
       const auto [value, holds] = parts_[i];
       if (module_.type(value) != module_.type(condition) || !learn_value(value, holds ? 1 : 0, scope)) continue;
       const Op op = module_.op(value);

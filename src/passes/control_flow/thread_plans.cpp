@@ -76,7 +76,7 @@ class ThreadPlanner {
   }
 
   std::optional<bool> way_from(const Block* block, uint32_t position, const Predicate& asked) {
-    if (const std::optional<bool> outcome = evaluate(module_, asked)) return outcome;
+    if (const std::optional<bool> outcome = constant_outcome(module_, asked)) return outcome;
     const Block* const fork = block->merge_of ? block->merge_of : dominance(function_).parent(block);
     if (!repeats_branch_of(fork, asked)) return std::nullopt;
     const std::optional<bool> way = way_taken(dominance(function_), fork, block, position);
