@@ -38,6 +38,7 @@ if(HONE_SANITIZE OR HONE_FUZZ)
 endif()
 
 include(cmake/KhronosTools.cmake)
+include(cmake/Rules.cmake)
 
 add_subdirectory(src)
 if(PROJECT_IS_TOP_LEVEL)

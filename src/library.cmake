@@ -1,6 +1,9 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
   analysis/*.cpp api/*.cpp binary/*.cpp ir/*.cpp passes/*.cpp pipeline/*.cpp support/*.cpp)
-add_library(hone_library STATIC ${library_sources})
+file(GLOB rule_files CONFIGURE_DEPENDS passes/algebraic/rules/*.rules)
+hone_compile_rules(standard_rules ${rule_files})
+add_library(hone_library STATIC ${library_sources} standard_rules.cpp)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/standard_rules.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(hone::hone ALIAS hone_library)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC rations inlining for each translation unit, and this one is the whole library.

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(Threads REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 if(NOT TARGET hone_spirv_tools OR NOT HONE_GLSLANG)
@@ -41,4 +40,5 @@ add_subdirectory(fuzz)
 add_subdirectory(filetests)
 add_subdirectory(contract)
 add_subdirectory(core)
+add_subdirectory(rules)
 add_subdirectory(check)

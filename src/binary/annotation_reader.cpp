@@ -107,6 +107,7 @@ void read_annotation(Decoder& decoder) {
   if (op == Op::Decorate || op == Op::MemberDecorate) {
     const auto decoration = static_cast<spv::Decoration>(operands[op == Op::Decorate ? 1 : 2]);
     if (decoration == spv::Decoration::Volatile) decoder.module().features.add(Feature::HasVolatile);
+    if (decoration == spv::Decoration::Invariant) decoder.module().features.add(Feature::HasInvariant);
   }
   attach(decoder, operands[0], decoder.decode_by_layout({}, 1));
 }

@@ -33,6 +33,10 @@ void share_large_constants(Module& module, ModuleVariables& variables);
 
 void optimize_accesses(Function& function, Transformations permitted);
 
+// algebraic/ (the early rules are part of `simplify`)
+
+void apply_late_rules(Function& function, bool fuse_multiply_add);
+
 // values/
 
 /// Returns whether another walk could find more.
@@ -68,6 +72,7 @@ struct Preserve {
 };
 
 void remove_unused_globals(Module& module, EnumSet<GlobalKind> removable, Preserve preserve = {});
+void mark_invariant(Module& module);
 void strip_debug(Module& module);
 
 }  // namespace hone

@@ -29,6 +29,7 @@ Transformations permitted_by(const Options& options) {
   for (const TransformationRow& row : transformation_table) {
     if (options.preset == Preset::Performance && row.in_performance_preset) permitted.add(row.transformation);
   }
+  if (options.fuse_multiply_add) permitted.add(Algebraic);
   for (const std::string& name : options.transformations) {
     const auto row = std::ranges::find(transformation_table, name, &TransformationRow::name);
     if (row == transformation_table.end()) throw InputError("there is no transformation named '" + name + "'");
@@ -167,7 +168,10 @@ class Pipeline {
   }
 
   void finish(Function& function) {
-    settle_after(function, [&] { step({Algebraic}, "vectorize", vectorize, function); });
+    settle_after(function, [&] {
+      step({Algebraic}, "vectorize", vectorize, function);
+      step({Algebraic}, "late-rules", apply_late_rules, function, options_.fuse_multiply_add);
+    });
     step({CodeMotion}, "move-code", move_code, function);
     step({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
     step({LowerPhis}, "lower-phis", lower_phis, function);
@@ -217,7 +221,7 @@ class Pipeline {
   /// Returns whether cleaning once more could find more.
   bool clean(Function& function) {
     bool is_unsettled = false;
-    if (permitted_.has_any({Simplify, CombineAccessChains, DeadBranches, ValueNumbering})) {
+    if (permitted_.has_any({Simplify, Algebraic, CombineAccessChains, DeadBranches, ValueNumbering})) {
       steps_.run("simplify", function, [&] { is_unsettled = simplify(function, permitted_); });
     }
     if (permits(DeadCode)) steps_.run("dead-code", function, [&] { remove_dead_code(function); });
@@ -257,7 +261,10 @@ void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& 
   const Transformations permitted = permitted_by(options);
   Module module(arena, expected_instructions(words));
   Steps steps(module, options);
-  steps.run("read", module, [&] { read_module(words, module, options.max_id_bound); });
+  steps.run("read", module, [&] {
+    read_module(words, module, options.max_id_bound);
+    mark_invariant(module);
+  });
   if (permitted.empty()) return result.words.assign(words.begin(), words.end());
   module.float_modes = find_float_modes(module, options.strict_float);
   Tally tally(arena);

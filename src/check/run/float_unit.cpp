@@ -102,6 +102,9 @@ double FloatUnit::careful_sum(double a, double b) const {
 double FloatUnit::careful_product(double a, double b) const {
   const double residue = std::fma(a, b, -(a * b));
   const double product = settle(a * b, residue);
+  // A rearrangement may avoid an underflow, and so keep what is lost here: sqrt(x * x) may be |x|.
+  const bool underflows = a != 0 && b != 0 && std::abs(product) < smallest_normal(format_);
+  if (may_rearrange_ && underflows && noise_.bias > 0) return std::copysign(smallest_normal(format_), product);
   return may_rearrange_ && (product != a * b || residue != 0) ? shake(product, a * b) : product;
 }
 

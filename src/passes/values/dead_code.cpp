@@ -11,7 +11,7 @@
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
 #include "ir/types.h"
-#include "ir/value_map.h"
+#include "ir/users.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -29,8 +29,7 @@ class DeadCodeRemover {
         late_(module_.arena()),
         debug_(module_.arena()),
         is_live_block_(module_.arena(), function.blocks().size()),
-        first_store_(module_),
-        stores_(module_.arena(), 1) {}
+        stores_(module_) {}
 
   void run() {
     for (const Block* block : reversed(function_.blocks())) {
@@ -45,11 +44,6 @@ class DeadCodeRemover {
   }
 
  private:
-  struct Store {
-    Value value;
-    uint32_t next;
-  };
-
   void visit(Value value, const Block* block) {
     if (live_.contains(value) || (is_root(value, block) && live_.insert(value))) return mark_needs(value, block);
     if (is_debug(module_.op(value))) return debug_.push_back(value);
@@ -65,8 +59,7 @@ class DeadCodeRemover {
 
     const Value variable = root_pointer(module_, module_.operand(value, 0));
     if (module_.op(variable) != Op::Variable || !module_.block(variable) || live_.contains(variable)) return true;
-    stores_.push_back({value, first_store_[variable]});
-    first_store_.set(variable, stores_.size() - 1);
+    stores_.add(variable, value);
     return false;
   }
 
@@ -97,7 +90,7 @@ class DeadCodeRemover {
     if (inst.op == Op::Phi) {
       mark_edges_into(block);
     } else if (inst.op == Op::Variable) {
-      for (uint32_t at = first_store_[value]; at != 0; at = stores_[at].next) mark(stores_[at].value);
+      stores_.for_each(value, [&](Value store) { mark(store); });
     } else if (inst.next() == block->label && block->is_header()) {
       mark_edges_into(block->merge);
       mark_edges_into(block->continue_target);
@@ -127,6 +120,7 @@ class DeadCodeRemover {
       if (live_.contains(value)) continue;
       if (!is_terminator(module_.op(value))) {
         function_.erase(value);
+        note_fired(module_, Transformation::DeadCode);
       } else if (Block* const block = module_.block(value); block->merge) {
         dead_headers.push_back(block);
       }
@@ -146,8 +140,7 @@ class DeadCodeRemover {
   Vector<Value> late_;
   Vector<Value> debug_;
   Vector<bool> is_live_block_;
-  ValueMap<uint32_t> first_store_;  // for each local, a list in `stores_` that ends at index 0
-  Vector<Store> stores_;
+  Users stores_;  // of each local
 };
 
 }  // namespace

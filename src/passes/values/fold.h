@@ -11,8 +11,11 @@ namespace hone {
 /// A pure operation on constants.
 Value fold_constants(Module& module, Value value);
 
-/// An operation with a neutral or absorbing operand, a select that has no choice, or a round trip.
-Value fold_identity(Module& module, const Inst& inst);
+/// A select that has no choice, or a round trip.
+Value fold_copy(const Module& module, const Inst& inst);
+
+/// Lets an integer operation take its operands from before a cast between signed and unsigned. Returns whether it did.
+bool skip_sign_casts(Function& function, Value value);
 
 /// Extracts, and inserts and constructs of structs, arrays and matrices.
 Value fold_extract(Function& function, Value extract);

@@ -1,7 +1,7 @@
-// The forward walk: folds each instruction, reuses an equal one, and folds branches on constants.
+// The forward walk: folds each instruction, applies the rules, reuses an equal one, and folds branches on constants.
 //
-// Definitions come before their uses, so each instruction sees operands that are already final, and one walk goes a
-// long way. Only what comes around a loop, or follows from a branch that was folded, waits for the next.
+// Definitions come before their uses, so each instruction sees operands that are already final. Only a loop's phi can
+// change after its users were seen, and those then go on a worklist. Nothing is freed meanwhile.
 //
 // Edges are only taken away here. The analyses from before the walk then stay true, if less than complete.
 #include <optional>
@@ -11,6 +11,8 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
+#include "ir/users.h"
+#include "passes/algebraic/rewriter.h"
 #include "passes/passes.h"
 #include "passes/values/fold.h"
 #include "passes/values/value_table.h"
@@ -26,7 +28,9 @@ class Simplifier {
         permitted_(permitted),
         dominance_(dominance(function)),
         constructs_(constructs(function)),
-        editor_(function) {
+        editor_(function),
+        rewriter_(function, dominance_),
+        applies_rules_(permitted.has_any({Transformation::Simplify, Transformation::Algebraic})) {
     if (permitted.has(Transformation::ValueNumbering)) table_.emplace(function, dominance_, constructs_);
   }
 
@@ -38,12 +42,19 @@ class Simplifier {
         continue;
       }
       if (may_be_cut_off(block)) break;
+      visited_.push_back(block);
       for (const Value value : function_.instructions(block)) visit(value, block);
       if (permitted_.has(Transformation::DeadBranches)) fold_branch(block);
-      if (permitted_.has(Transformation::Simplify)) revisit_loop_phis(block);
+      for (const Edge edge : block->successors) {
+        if (is_back_edge(block, edge.block)) revisit_phis(edge.block);
+      }
     }
+    // A loop may have lost its back edge.
+    if (function_.flow_epoch() != flow_epoch)
+      std::ranges::for_each(visited_, [&](Block* block) { revisit_phis(block); });
+    if (has_stale_users_) revisit_users();
     editor_.finish();
-    return is_unsettled_ || function_.flow_epoch() != flow_epoch;
+    return is_unsettled_ || has_stale_users_ || function_.flow_epoch() != flow_epoch;
   }
 
  private:
@@ -59,29 +70,49 @@ class Simplifier {
   }
 
   void visit(Value value, Block* block) {
+    rewriter_.settle(value, [&](Value next) { improve(next, block); });
+  }
+
+  void improve(Value value, Block* block) {
     const Inst& inst = module_[value];
     module_.operands(inst);
-    if (is_access_chain(inst.op) && permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
-    if (permitted_.has(Transformation::Simplify)) {
-      if (!inst.type) return simplify_effect(value, inst);
-      const Value simpler = fold(value, inst, block);
-      if (simpler && module_.type(simpler) == inst.type) return function_.replace(value, simpler);
+    if (is_access_chain(inst.op)) {
+      if (permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
+    } else if (!inst.type) {
+      if (permitted_.has(Transformation::Simplify)) simplify_effect(value, inst);
+      return;
     }
-    if (const Value equal = table_ ? table_->find_or_add(value, inst, block) : Value{}) function_.replace(value, equal);
+    if (applies_rules_) {
+      const Value simpler = fold(value, inst, block);
+      if (simpler && module_.type(simpler) == inst.type) return replace(value, simpler, folding_name());
+      if (rewriter_.apply(value)) return note_fired(module_, folding_name());
+    }
+    const Value equal = table_ ? table_->find_or_add(value, inst, block) : Value{};
+    if (equal) replace(value, equal, Transformation::ValueNumbering);
+  }
+
+  /// Simplifying includes the rules.
+  Transformation folding_name() const {
+    return permitted_.has(Transformation::Simplify) ? Transformation::Simplify : Transformation::Algebraic;
+  }
+
+  void replace(Value value, Value replacement, Transformation cause) {
+    function_.replace(value, replacement);
+    note_fired(module_, cause);
   }
 
   Value fold(Value value, const Inst& inst, Block* block) {
-    if (inst.op == Op::Phi) return fold_phi(value, block);
+    const bool follows_copies = permitted_.has(Transformation::Simplify);
+    if (inst.op == Op::Phi) return follows_copies ? fold_phi(value, block) : Value{};
     // A rounding mode, for one, is part of what its instruction means.
-    if (effect(inst.op) != Effect::Pure || inst.ids().empty() || (inst.has(Flag::Decorated) && !only_permits(value)))
+    if (effect(inst.op) != Effect::Pure || inst.ids().empty() || !algebra::has_only_permissions(module_, value))
       return {};
-    if (inst.op == Op::CopyObject || (is_access_chain(inst.op) && inst.ids().size() == 1)) return inst.id(0);
+    if (inst.op == Op::CopyObject || is_access_chain(inst.op))
+      return follows_copies && inst.ids().size() == 1 ? inst.id(0) : Value{};
     if (module_[inst.type].has(Flag::StorageOnly)) return {};
 
     if (inst.op == Op::VectorExtractDynamic || inst.op == Op::VectorInsertDynamic) fix_index(value, inst);
     switch (inst.op) {
-      case Op::AccessChain:
-      case Op::InBoundsAccessChain: return {};
       case Op::CompositeExtract: return fold_extract(function_, value);
       case Op::CompositeConstruct:
         return is_vector(module_, inst.type) ? fold_vector(function_, value) : fold_aggregate(function_, value);
@@ -94,20 +125,14 @@ class Simplifier {
 
   Value fold_operation(Value value, const Inst& inst) {
     size_t constants = 0;
-    for (const Value operand : inst.ids()) constants += is_constant(module_.op(operand)) ? 1 : 0;
-    if (constants == 0 && inst.ids().size() == 2) return {};
+    bool has_casts = false;
+    for (const Value operand : inst.ids()) {
+      constants += is_constant(module_.op(operand)) ? 1 : 0;
+      has_casts |= module_.op(operand) == Op::Bitcast;
+    }
+    if (has_casts && skip_sign_casts(function_, value)) note_fired(module_, folding_name());
     const Value folded = constants == inst.ids().size() ? fold_constants(module_, value) : Value{};
-    return folded ? folded : fold_identity(module_, inst);
-  }
-
-  bool only_permits(Value value) const {
-    bool harmless = true;
-    module_.for_each_annotation(value, [&](Value annotation) {
-      const Inst& inst = module_[annotation];
-      harmless &= inst.op == Op::Name ||
-                  (inst.op == Op::Decorate && inst.literal_as<spv::Decoration>(0) == spv::Decoration::FPFastMathMode);
-    });
-    return harmless;
+    return folded ? folded : fold_copy(module_, inst);
   }
 
   void fix_index(Value value, const Inst& inst) {
@@ -138,15 +163,39 @@ class Simplifier {
     return !undefined || !home || (home != block && dominance_.dominates(home, block)) ? only : Value{};
   }
 
-  void revisit_loop_phis(const Block* block) {
-    for (const Edge edge : block->successors) {
-      if (!is_back_edge(block, edge.block)) continue;
-      for (const Value phi : function_.phis(edge.block)) {
-        const Value only = fold_phi(phi, edge.block);
-        if (!only) continue;
-        function_.replace(phi, only);
-        is_unsettled_ = true;
+  void revisit_phis(const Block* block) {
+    if (!permitted_.has(Transformation::Simplify)) return;
+    for (const Value phi : function_.phis(block)) {
+      const Value only = fold_phi(phi, block);
+      if (!only || module_.type(only) != module_.type(phi)) continue;
+      replace(phi, only, Transformation::Simplify);
+      has_stale_users_ = true;
+    }
+  }
+
+  void revisit_users() {
+    table_.reset();  // it takes blocks only in order
+    Users users(module_);
+    Vector<Value> worklist(module_.arena());
+    ValueMap<uint32_t> is_listed(module_);
+    const auto list = [&](Value user) {
+      if (is_listed[user] == 0) worklist.push_back(user);
+      is_listed.set(user, 1);
+    };
+    for (const Block* block : visited_) {
+      for (const Value user : function_.instructions(block)) {
+        for (const Value operand : module_[user].ids()) {
+          if (module_.is_replaced(operand)) list(user);
+          users.add(module_.resolve(operand), user);
+        }
       }
+    }
+    for (uint32_t i = 0; i < worklist.size(); ++i) {
+      const Value value = worklist[i];
+      is_listed.set(value, 0);
+      const uint64_t epoch = function_.epoch();
+      if (!module_[value].has(Flag::Erased)) visit(value, module_.block(value));
+      if (function_.epoch() != epoch) users.for_each(value, list);
     }
   }
 
@@ -180,6 +229,7 @@ class Simplifier {
     operands.append(outer.ids().subspan(1));
     function_.pass_on_non_uniform(base, chain);
     function_.rewrite(chain, inner.op == outer.op ? outer.op : Op::AccessChain, operands);
+    note_fired(module_, Transformation::CombineAccessChains);
   }
 
   /// Where a branch on a constant goes.
@@ -229,6 +279,7 @@ class Simplifier {
         return;
     }
     editor_.fold_branch(block, target);
+    note_fired(module_, Transformation::DeadBranches);
   }
 
   Function& function_;
@@ -237,7 +288,11 @@ class Simplifier {
   const Dominance& dominance_;
   const Constructs& constructs_;
   FlowEditor editor_;
+  algebra::Rewriter rewriter_;
   std::optional<ValueTable> table_;
+  Vector<Block*> visited_{module_.arena()};
+  bool applies_rules_;
+  bool has_stale_users_ = false;
   bool is_unsettled_ = false;
 };
 

@@ -1,0 +1,146 @@
+#include "passes/algebraic/matcher.h"
+
+#include "ir/constants.h"
+
+namespace hone::algebra {
+
+bool has_only_permissions(const Module& module, Value value) {
+  if (!module[value].has(Flag::Decorated)) return true;
+  bool is_harmless = true;
+  module.for_each_annotation(value, [&](Value annotation) {
+    const Inst& inst = module[annotation];
+    is_harmless &= inst.op == Op::Name ||
+                   (inst.op == Op::Decorate && inst.literal_as<spv::Decoration>(0) == spv::Decoration::FPFastMathMode);
+  });
+  return is_harmless;
+}
+
+Op Matcher::opcode(const Inst& inst) const {
+  const bool is_product = inst.op == Op::VectorTimesScalar && is_constant(module_.op(module_.resolve(inst.id(1))));
+  return is_product ? Op::FMul : inst.op;
+}
+
+unsigned Matcher::key(Value value) const {
+  const unsigned key = table_.keys[static_cast<unsigned>(opcode(module_[value]))];
+  return key == OtherConstant ? unsigned{constant_key(module_, value)} : key;
+}
+
+std::span<const uint16_t> Matcher::candidates(Value root) const {
+  NodeIndex node = roots_[key(root)];
+  while (node < leaf_bit) {
+    const Fork& fork = table_.forks[node];
+    Value value = root;
+    for (unsigned path = fork.path; path != 1; path >>= 2) {
+      const std::span<const Value> operands = module_[value].ids();
+      value = (path & 3) < operands.size() ? module_.resolve(operands[path & 3]) : Value{};
+    }
+    const unsigned found = key(value);
+    const uint64_t up_to_key = fork.keys[found / 64] << (63 - found % 64);
+    const bool has_child = up_to_key >> 63 != 0;
+    const int child = has_child ? std::popcount(up_to_key) + (found < 64 ? 0 : std::popcount(fork.keys[0])) : 0;
+    node = table_.children[fork.children + child];
+  }
+  const uint16_t* const leaf = table_.leaves + (node - leaf_bit);
+  return {leaf + 1, *leaf};
+}
+
+// Returns the term after this one's operands, or null. The tree has checked the opcodes. The pattern bounds the depth.
+// NOLINTNEXTLINE(misc-no-recursion)
+const Term* Matcher::bind(const Term* term, Value value, Match& match) const {
+  match.values[term - match.terms.data()] = value;
+  if (term->name != 0) {
+    Value& named = match.names[term->name];
+    if (named && named != value) return nullptr;
+    named = value;
+  }
+  if (term->kind != TermKind::Operation) return term + 1;
+
+  const Inst& inst = module_[value];
+  const std::span<const Value> operands = module_.operands(inst);
+  const bool is_lane = inst.op == Op::CompositeExtract;
+  if (inst.literals().size() != (is_lane ? 1 : 0) || (is_lane && inst.literal(0) != term->detail)) return nullptr;
+  if (inst.op == Op::CompositeConstruct) {
+    if (operands.size() < 2 || !std::ranges::equal(operands.subspan(1), operands.first(operands.size() - 1)))
+      return nullptr;
+  } else if (operands.size() != term->count) {
+    return nullptr;
+  }
+  const Term* next = term + 1;
+  for (unsigned i = 0; next && i < term->count; ++i) next = bind(next, operands[i], match);
+  return next;
+}
+
+bool Matcher::bind_shapes(Match& match) const {
+  const uint64_t* const choices = table_.choices + match.rule->choices;
+  const auto is_scale = [&](Value value, const Term& term) {
+    return term.op == Op::FMul && module_.op(value) == Op::VectorTimesScalar;
+  };
+  const bool scalars_stand_for_vectors =
+      !match.all_operations([&](Value value, const Term& term) { return !is_scale(value, term); });
+  for (size_t i = 0; i < match.terms.size(); ++i) {
+    const Shape shape = shape_of(module_, module_.type(match.values[i]));
+    if (kind_of(shape) == Kind::Other) return false;
+    for (size_t part = 0; part < shape.size(); ++part) {
+      const uint8_t slot = match.terms[i].unknowns[part];
+      uint8_t& unknown = match.unknowns[slot];
+      if (unknown == 0 && (choices[slot] >> (shape[part] - 1) & 1) != 0) unknown = shape[part];
+      const bool is_spread = part == 2 && scalars_stand_for_vectors && unknown != 0 && rows_of(shape) == 1 &&
+                             is_constant(module_.op(match.values[i]));
+      if (unknown != shape[part] && !is_spread) return false;
+    }
+  }
+  return true;
+}
+
+bool Matcher::is_literal(const Term& term, Value value, Shape shape) const {
+  for (unsigned lane = 0; lane < rows_of(shape); ++lane) {
+    const std::optional<uint64_t> bits = lane_bits(module_, value, lane);
+    if (!bits || bits != bits_in_lane(table_.numbers[term.detail + (term.count > 1 ? lane : 0)], shape)) return false;
+  }
+  return true;
+}
+
+bool Matcher::is_identity(Value value, Shape shape) const {
+  const Inst& matrix = module_[value];
+  if (matrix.op != Op::ConstantComposite || matrix.ids().size() != columns_of(shape)) return false;
+  for (unsigned column = 0; column < columns_of(shape); ++column) {
+    for (unsigned row = 0; row < rows_of(shape); ++row) {
+      const auto wanted = std::bit_cast<uint64_t>(row == column ? 1.0 : 0.0);
+      if (lane_bits(module_, matrix.id(column), row) != bits_in_lane(wanted, shape)) return false;
+    }
+  }
+  return true;
+}
+
+// A conversion has two widths, and both have to allow it.
+bool Matcher::is_granted(Value value, Freedoms needs) const {
+  const auto allows = [&](Value part) {
+    const Shape shape = shape_of(module_, module_.type(part));
+    return kind_of(shape) != Kind::Float || (needs - freedoms(module_, value, width_of(shape))).empty();
+  };
+  return allows(value) && allows(module_[value].id(0));
+}
+
+bool Matcher::confirm(uint16_t pattern, Value root, Match& match) const {
+  const Term* const first = table_.terms + table_.patterns[pattern].terms;
+  match.terms = {first, 1};
+  match.names = {root};
+  const Term* const end = bind(first, root, match);
+  if (!end) return false;
+  match.terms = {first, end};
+  match.rule = table_.rules + table_.patterns[pattern].rule;
+  match.unknowns = {};
+  if (!bind_shapes(match)) return false;
+
+  for (size_t i = 0; i < match.terms.size(); ++i) {
+    const Term& term = match.terms[i];
+    const Value value = match.values[i];
+    if (term.kind == TermKind::Literal && !is_literal(term, value, match.shape(term))) return false;
+    if (term.kind == TermKind::Identity && !is_identity(value, match.shape(term))) return false;
+    if (term.kind == TermKind::Operation && !has_only_permissions(module_, value)) return false;
+    if (term.has_floats && !match.rule->needs.empty() && !is_granted(value, match.rule->needs)) return false;
+  }
+  return true;
+}
+
+}  // namespace hone::algebra

@@ -1,0 +1,1 @@
+"""The compiler of the algebraic rules. docs/rules.md describes their language."""
