@@ -54,10 +54,15 @@ void repair_indices(Function& function);
 void merge_blocks(Function& function, Transformations permitted);
 void propagate_conditions(Function& function);
 void simplify_branches(Function& function, Transformations permitted);
-void move_code(Function& function);
+
+// motion/
+
+/// Returns whether it has left code without a use.
+bool move_code(Function& function);
 
 // lowering/
 
+void demote_loop_phis(Function& function);
 void leave_ssa(Function& function, bool for_every_value);
 void lower_phis(Function& function);
 

@@ -172,7 +172,12 @@ class Pipeline {
       step({Algebraic}, "vectorize", vectorize, function);
       step({Algebraic}, "late-rules", apply_late_rules, function, options_.fuse_multiply_add);
     });
-    step({CodeMotion}, "move-code", move_code, function);
+    bool has_dead_code = false;
+    if (permits(CodeMotion)) steps_.run("move-code", function, [&] { has_dead_code = move_code(function); });
+    if (has_dead_code) settle(function);
+    const uint64_t epoch = function.epoch();
+    step({DemoteLoopPhis}, "demote-loop-phis", demote_loop_phis, function);
+    if (function.epoch() != epoch) step({DeadCode}, "dead-code", remove_dead_code, function);
     step({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
     step({LowerPhis}, "lower-phis", lower_phis, function);
     if (function.epoch() != epochs_as_read_[function.number()]) {

@@ -4,12 +4,15 @@
 //   if (c) use(sin(a));  other(sin(a));          =>      x = sin(a);  if (c) use(x);  other(x);
 //
 // The survivor goes to the common dominator, and only if every path from there did the work anyway.
+// Work that is common to nested arms rises a level at a time.
 //
-// Instructions are numbered by the numbers of their operands, wherever they are. So the numbers stay right while
-// values merge, and work that is common to nested arms rises a level at a time.
+// An if that repeats an earlier one, as two calls of one function do, gives up its results to that one:
+//
+//   if (c) x = sin(a);  p = phi(0, x);  ...  if (c) y = sin(a);  use(phi(0, y));      =>      ...  use(p);
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
+#include "passes/motion/equal_work.h"
 #include "passes/motion/motion.h"
 #include "passes/transformation.h"
 #include "passes/values/value_table.h"
@@ -57,72 +60,51 @@ class WorkMerger {
         module_(function.module()),
         regions_(regions),
         tree_(regions.tree()),
-        table_(function.arena(), function.size() / 4),
-        first_equal_(module_),
+        classes_(function, tree_),
         previous_equal_(module_),
         opens_block_(module_),
         has_risen_(module_),
         twins_(function.arena()),
         last_arms_(function.arena()) {}
 
-  void run() {
+  bool run() {
     for (Block* block : tree_.preorder().subspan(1)) {
       bool is_sure_to_run = true;
       for (const Value value : function_.instructions(block)) {
-        const Inst& inst = module_[value];
-        is_sure_to_run &= !may_halt(inst.op);
-        if (!is_candidate(value, inst, block)) continue;
+        is_sure_to_run &= !may_halt(module_.op(value));
+        if (!classes_.can_classify(value, block)) continue;
         if (is_sure_to_run) opens_block_.insert(value);
-        visit(value, inst, block);
+        visit(value, block);
       }
     }
+    return has_idled_an_if_;
   }
 
  private:
-  Value number(Value value) const { return first_equal_[value] ? first_equal_[value] : value; }
-
-  /// An instruction is tied to its block by an operand that is.
-  bool is_candidate(Value value, const Inst& inst, const Block* block) const {
-    if (effect(inst.op) != Effect::Pure && inst.op != Op::Load) return false;
-    bool is_tied = false;
-    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) {
-      is_tied |= module_.block(operand) == block && !first_equal_[operand];
-    });
-    return !is_tied && can_move(module_, value);
-  }
-
-  /// Compares operands by what `key` makes of them.
-  template <class Key>
-  bool are_equal(const Inst& a, const Inst& b, Key key) const {
-    if (a.op != b.op || a.type != b.type || !same_operands(a.literals(), b.literals())) return false;
-    if (is_commutative(a.op) && key(a.id(0)) == key(b.id(1)) && key(a.id(1)) == key(b.id(0))) return true;
-    return std::ranges::equal(a.ids(), b.ids(), {}, key, key);
-  }
-
-  void visit(Value value, const Inst& inst, const Block* block) {
-    uint64_t operands = 0;  // a sum, so that their order does not count
-    for (const Value operand : inst.ids()) operands += mix_hash(0, number(operand).index) >> 16;
-    const uint64_t hash = mix_hash(hash_instruction(inst.op, inst.type, {}, inst.literals()), operands);
-    Value& last = table_.find(
-        hash, [&](Value other) { return are_equal(module_[other], inst, [&](Value id) { return number(id); }); });
+  void visit(Value value, const Block* block) {
+    const bool is_phi = module_.op(value) == Op::Phi;
+    Value& last = classes_.find(value);
     // No later instruction can gain from one that always runs, unless it is dominated.
-    if (!last && regions_.start(block) == function_.entry()) return;
-    first_equal_.set(value, last ? first_equal_[last] : value);
+    if (!last && !is_phi && regions_.start(block) == function_.entry()) return;
+    classes_.add(value, last);
     previous_equal_.set(value, last);
-    while (const Value survivor = merge_with_previous(value)) value = survivor;
+    if (is_phi && last && reuse_phi(last, value)) return;
+    while (const Value survivor = is_phi ? Value{} : merge_with_previous(value)) value = survivor;
     last = value;
   }
 
-  bool can_stand_in(Value earlier, Value value) const {
-    const Inst& inst = module_[value];
-    return are_equal(module_[earlier], inst, [&](Value id) { return module_.resolve(id); }) &&
-           (!(inst.flags | module_[earlier].flags).has(Flag::Decorated) || same_decorations(module_, earlier, value));
+  bool reuse_phi(Value earlier, Value phi) {
+    if (!tree_.dominates(module_.block(earlier), module_.block(phi)) || !classes_.are_alike(earlier, phi)) return false;
+    function_.replace(phi, earlier);
+    note_fired(module_, Transformation::CodeMotion);
+    has_idled_an_if_ = true;
+    return true;
   }
 
   /// Returns the instruction that `value` has become, if it has merged.
   Value merge_with_previous(Value value) {
     const Value earlier = previous_equal_[value];
-    if (!earlier || !can_stand_in(earlier, value)) return {};
+    if (!earlier || !classes_.can_stand_in(earlier, value)) return {};
     Block* const home = module_.block(value);
     Block* const fork = regions_.common_dominator(module_.block(earlier), home);
     twins_.assign(Ids{value, earlier});
@@ -154,7 +136,7 @@ class WorkMerger {
     if (fork->successors.size() > 2 && arm_of(twins_[0]) != last_arm(fork)) return false;
     for (twins_.truncate(1); twins_.size() < fork->successors.size();) {
       const Value twin = previous_equal_[twins_.back()];
-      if (!twin || !arm_of(twin) || !can_stand_in(twin, twins_[0])) return false;
+      if (!twin || !arm_of(twin) || !classes_.can_stand_in(twin, twins_[0])) return false;
       if (arm_of(twin)->index >= arm_of(twins_.back())->index) return false;
       twins_.push_back(twin);
     }
@@ -181,6 +163,7 @@ class WorkMerger {
   Value merge_twins() {
     const Value survivor = twins_.pop_back();
     for (const Value twin : twins_) {
+      if (!classes_.are_alike(survivor, twin)) classes_.note_new_flags(survivor);
       function_.set_flags(survivor, merged_flags(module_[survivor].flags, module_[twin].flags));
       function_.replace(twin, survivor);
       note_fired(module_, Transformation::CodeMotion);
@@ -192,17 +175,17 @@ class WorkMerger {
   Module& module_;
   const Regions& regions_;
   const Dominance& tree_;
-  HashTable<Value> table_;  // the last instruction of each number
-  ValueMap<Value> first_equal_;
+  EqualWork classes_;
   ValueMap<Value> previous_equal_;
   ValueSet opens_block_;  // runs whenever the block that it was found in does
   ValueSet has_risen_;
   Vector<Value> twins_;             // about to merge, the latest first
   Vector<const Block*> last_arms_;  // by the index of a fork; made when first needed
+  bool has_idled_an_if_ = false;
 };
 
 }  // namespace
 
-void merge_equal_work(Function& function, const Regions& regions) { WorkMerger(function, regions).run(); }
+bool merge_equal_work(Function& function, const Regions& regions) { return WorkMerger(function, regions).run(); }
 
 }  // namespace hone

@@ -8,7 +8,8 @@
 
 namespace hone {
 
-void merge_equal_work(Function& function, const Regions& regions);
+/// Returns whether it has left code without a use.
+bool merge_equal_work(Function& function, const Regions& regions);
 void hoist_from_loops(Function& function, const Regions& regions);
 void sink_into_branches(Function& function, const Regions& regions);
 

@@ -9,13 +9,14 @@
 
 namespace hone {
 
-void move_code(Function& function) {
+bool move_code(Function& function) {
   // Without structure, nothing tells how often a block runs.
-  if (function.blocks().size() == 1 || !function.module().has(Feature::Structured)) return;
+  if (function.blocks().size() == 1 || !function.module().has(Feature::Structured)) return false;
   const Regions regions(function, dominance(function), constructs(function));
-  merge_equal_work(function, regions);
+  const bool has_dead_code = merge_equal_work(function, regions);
   if (regions.has_loops()) hoist_from_loops(function, regions);
   sink_into_branches(function, regions);
+  return has_dead_code;
 }
 
 }  // namespace hone
