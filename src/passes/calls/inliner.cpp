@@ -9,6 +9,7 @@
 #include "ir/constants.h"
 #include "ir/decorations.h"
 #include "ir/effects.h"
+#include "passes/calls/call_sites.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -35,12 +36,6 @@ bool may_ever_inline(const Module& module, const Function& function) {
   // Decorations other than linkage, such as a rounding mode, hold for the function's body alone.
   if (declaration.has(Flag::Decorated) && !is_exported(module, function.declaration())) return false;
   return std::ranges::none_of(function.parameters(), [&](Value p) { return has_meaning_of_its_own(module, p); });
-}
-
-bool signatures_match(const Module& module, Value call, const Function& callee) {
-  const auto same_type = [&](Value a, Value b) { return module.type(a) == module.type(b); };
-  return same_type(call, callee.declaration()) &&
-         std::ranges::equal(module.operands(call).subspan(1), callee.parameters(), same_type);
 }
 
 bool only_leaves_by_returning(const Function& function) {
@@ -125,7 +120,7 @@ void Inliner::find_sites(Function& function, const Site& around) {
 }
 
 bool Inliner::can_inline(const Site& site, Function& callee) {
-  if (plans_[callee.number()] == Plan::Keep || !signatures_match(module_, site.call, callee)) return false;
+  if (plans_[callee.number()] == Plan::Keep || !call_fits(module_, site.call, callee)) return false;
   if (!is_straight(callee)) {
     if (!merges_returns_ && returns_early(callee)) return false;
     if (site.in_continue && !only_leaves_by_returning(callee)) return false;
