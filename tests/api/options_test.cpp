@@ -36,6 +36,20 @@ TEST(Statistics, AreCollectedOnlyOnRequestAndChangeNothing) {
   EXPECT_EQ(tables->count, 2U);
 }
 
+TEST(Floats, StrictKeepsASumThatCanChangeTheSignOfZero) {
+  EXPECT_EQ(count_in(Context().optimize(shader_with_float_sums()), "OpFAdd"), 1U);
+  EXPECT_EQ(count_in(Context().optimize(shader_with_float_sums(), {.strict_float = true}), "OpFAdd"), 2U);
+}
+
+TEST(Floats, AreFusedOnlyOnRequestAndNeverWhenStrict) {
+  const auto fused = [](const Options& options) {
+    return count_in(Context().optimize(shader_with_float_sums(), options), " Fma ");
+  };
+  EXPECT_EQ(fused({}), 0U);
+  EXPECT_EQ(fused({.fuse_multiply_add = true}), 1U);
+  EXPECT_EQ(fused({.strict_float = true, .fuse_multiply_add = true}), 0U);
+}
+
 TEST(ConstantBuffer, HoldsTheTablesInTheLayoutThatIsReported) {
   const Result result =
       Context().optimize(shader_with_tables(), {.preset = Preset::None, .constant_buffer = DescriptorSlot{2, 5}});

@@ -66,6 +66,19 @@ TEST_F(Flags, EachPreserveFlagKeepsItsOwnKind) {
   }
 }
 
+TEST_F(Flags, EachFloatFlagSetsItsOption) {
+  const samples::Binary binary = shader_with_float_sums();
+  write("in.spv", to_bytes(binary));
+  const std::string plain = hone({"-O", "in.spv", "-o", "-"}).out;
+  const std::pair<const char*, Options> flags[] = {{"--strict-float", {.strict_float = true}},
+                                                   {"--fuse-multiply-add", {.fuse_multiply_add = true}}};
+  for (const auto& [flag, options] : flags) {
+    const std::string output = hone({"-O", flag, "in.spv", "-o", "-"}).out;
+    EXPECT_EQ(output, to_bytes(Context().optimize(binary, options).words)) << flag;
+    EXPECT_NE(output, plain) << flag;
+  }
+}
+
 TEST_F(Flags, StatsPrintsTheLibrarysCountsWithoutAffectingTheOutput) {
   write("in.spv", to_bytes(shader_with_tables()));
   const Result result = Context().optimize(shader_with_tables(), {.collect_statistics = true});
