@@ -70,6 +70,10 @@ bool is_cooperative(const Module& module, const Inst& inst) {
 bool can_speculate(const Module& module, Value value) {
   const Inst& inst = module[value];
   if (inst.has(Flag::Volatile) || is_cooperative(module, inst)) return false;
+  // Values may agree among the invocations that take a branch, and not among all that reach it.
+  if (has_decoration(module, value, spv::Decoration::Uniform) ||
+      has_decoration(module, value, spv::Decoration::UniformId))
+    return false;
   if (is_access_chain(inst.op)) return bool(variable_in_bounds(module, value));
   if (module[inst.type].has(Flag::Opaque)) return false;
   if (inst.op == Op::Load) return can_speculate_load(module, value);

@@ -23,6 +23,7 @@ constexpr const char* instructions = R"(
           %component = VectorExtractDynamic i32 %v %n
           %slope = DPdx f32 %x
           %sine = GlslSin f32 %x
+          %agreed = GlslCos f32 %x !Uniform
           %sum = IAdd vec2<i32> %v %v
           %member = CompositeExtract i32 %v 0
           %last = AccessChain ptr<Uniform, u32> %uniform 0 3
@@ -41,7 +42,7 @@ TEST(Speculation, OnlyWhatIsDefinedForAllOperandsMayRunEarly) {
   for (const char* name : {"by_three", "by_all_ones", "shift", "sine", "last", "shared", "at_last"})
     EXPECT_TRUE(can_speculate(in.module, in.value(name))) << name;
   for (const char* name : {"by_minus_one", "by_zero", "by_unknown", "truncation", "component", "slope", "past", "any",
-                           "at_any", "at_shared", "watched"})
+                           "at_any", "at_shared", "watched", "agreed"})
     EXPECT_FALSE(can_speculate(in.module, in.value(name))) << name;
 }
 
