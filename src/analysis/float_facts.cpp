@@ -214,7 +214,11 @@ FloatFacts Floats::approximate(Op op, const Facts& a, const Facts& b, const Fact
       const Facts ends = join(a, b);
       const bool may_overflow = ends.min < -greatest() / 2 || ends.max > greatest() / 2;
       if (c.min < 0 || c.max > 1) return any();
-      return {ends.min, ends.max, ends.may_be_nan || c.may_be_nan || may_overflow};
+      // Rounding can take it past an end, though not past zero. As an integer, that is a whole step.
+      const double error = std::ldexp(std::max(-ends.min, ends.max), 2 - precision());
+      return rounded({ends.min >= 0 ? std::max(ends.min - error, 0.0) : ends.min - error,
+                      ends.max <= 0 ? std::min(ends.max + error, 0.0) : ends.max + error,
+                      ends.may_be_nan || c.may_be_nan || may_overflow});
     }
     default: return any();
   }

@@ -210,6 +210,20 @@ TEST(Ranges, FollowFloatsAndStayHonestAboutNan) {
   EXPECT_EQ(in.floating("x", "else"), (FloatFacts{2, infinite, true}));
 }
 
+// With both ends 3, a device's x * (1 - t) + y * t can be just below 3.
+TEST(Ranges, LetAMixRoundPastItsEndsButKeepItsSign) {
+  Asked in(R"(
+    func %f(%x: f32) -> void
+    entry:  %t = GlslNClamp f32 %x 0.0 1.0
+            %level = GlslFMix f32 3.0 3.0 %t
+            %whole = ConvertFToS i32 %level
+            %rising = GlslFMix f32 0.0 5.0 %t
+            Return)");
+  EXPECT_EQ(in.as_signed("whole"), Span(2, 3));
+  EXPECT_EQ(in.floating("rising").min, 0);
+  EXPECT_GT(in.floating("rising").max, 5);
+}
+
 TEST(Ranges, ForgetWhatAFreedomGaveOnceItIsGone) {
   Loaded in("func %f(%x: f32) -> f32\nentry: %wave = GlslSin f32 %x\nReturnValue %wave");
   in.module.float_modes = find_float_modes(in.module, false);
