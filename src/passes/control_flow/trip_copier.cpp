@@ -4,77 +4,11 @@
 // Constants are folded as each trip is laid down, and a block is copied only when a branch to it is.
 #include "passes/control_flow/trip_copier.h"
 
-#include "analysis/cache.h"
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "passes/values/fold_if_constant.h"
 
 namespace hone {
-namespace {
-
-bool has_one_way_in(const Block* block) {
-  const auto is_forward = [&](Edge edge) { return !is_back_edge(edge.block, block); };
-  return block->predecessors.size() <= 2 && std::ranges::count_if(block->predecessors, is_forward) == 1;
-}
-
-/// Where a block goes if it can only go on or break.
-Block* only_way_on(const Block* block, const Block* loop) {
-  if (block != loop && block->is_header()) return nullptr;
-  if (block->successors.size() == 1) return block->successor(0);
-  if (block->successors.size() != 2) return nullptr;
-  return block->if_true() == loop->merge    ? block->if_false()
-         : block->if_false() == loop->merge ? block->if_true()
-                                            : nullptr;
-}
-
-bool has_continues(const Constructs& nesting, Block* header) {
-  const Block* const target = header->continue_target;
-  if (target == header) return false;
-  if (target->predecessors.size() != 1) return true;
-  Block* const before = target->predecessor(0);
-  return nesting.at_end(before).construct != header || only_way_on(before, header) != target;
-}
-
-bool phis_are_well_typed(const Function& function, const Block* block) {
-  const Module& module = function.module();
-  for (const Value phi : function.phis(block)) {
-    const auto differs = [&](Value operand) { return module.type(operand) != module.type(phi); };
-    if (std::ranges::any_of(module.operands(phi), differs)) return false;
-  }
-  return true;
-}
-
-}  // namespace
-
-std::optional<UnrollPlan> plan_unrolling(Function& function, const Loop& loop) {
-  Block* const header = loop.header;
-  const Block* const merge = header->merge;
-  const Block* const target = header->continue_target;
-  if (!phis_are_well_typed(function, header)) return std::nullopt;
-
-  const Block* const leave = loop.test.leave();
-  const bool ends_at_test =
-      loop.test.passes.is_exact() && has_one_way_in(leave) && merge && dominance(function).dominates(leave, merge);
-  UnrollPlan plan = {loop, merge && loop.trips.greatest != 0 && !ends_at_test};
-  const Constructs& nesting = constructs(function);
-  if (!has_continues(nesting, header)) return plan;
-  if (nesting.max_depth() + 1 >= max_nesting_depth) return std::nullopt;
-
-  plan.scope_start = header;
-  for (Block* next = only_way_on(header, header); next && next != target && next != merge;
-       next = only_way_on(next, header)) {
-    plan.scope_start = next;
-  }
-  // A switch lets breaks through, but cannot be left from an inner switch. A loop is the other way round.
-  const auto is_in_switch = [&](Edge edge) { return nesting.at_end(edge.block).switch_header != nullptr; };
-  const auto is_in_scope = [&](Edge edge) {
-    return edge.block->index >= plan.scope_start->index && edge.block->index < target->index;
-  };
-  plan.scope_kind = std::ranges::any_of(target->predecessors, is_in_switch) ? Header::Loop : Header::Selection;
-  if (plan.scope_kind == Header::Loop && merge && std::ranges::any_of(merge->predecessors, is_in_scope))
-    return std::nullopt;
-  return plan;
-}
 
 TripCopier::TripCopier(Function& function, FlowEditor& editor, uint64_t& debug_budget)
     : function_(function),
@@ -85,7 +19,8 @@ TripCopier::TripCopier(Function& function, FlowEditor& editor, uint64_t& debug_b
       sources_(function.arena()),
       copies_(module_),
       header_phis_(function.arena()),
-      next_values_(function.arena()) {}
+      next_values_(function.arena()),
+      leaving_scope_(function.arena()) {}
 
 void TripCopier::unroll(const UnrollPlan& plan) {
   plan_ = &plan;
@@ -97,6 +32,7 @@ void TripCopier::unroll(const UnrollPlan& plan) {
     originals_.push_back({block, nullptr, sources_.size()});
     sources_.extend(block->predecessors.size());
   }
+  if (plan.relays_breaks) leaving_scope_ = values_leaving_scope(function_, plan);
   find_first_values();
   Block* const first = next_trip_ = editor_.add_block();
   for (uint64_t trip = 0; next_trip_; ++trip) copy_trip(trip);
@@ -143,14 +79,18 @@ void TripCopier::find_first_values() {
 void TripCopier::copy_trip(uint64_t trip) {
   expect(trip <= plan_->loop.trips.greatest, "a loop has more trips than were counted");
   for (Original& each : originals_) each.copy = nullptr;
-  scope_ = nullptr;
+  scope_ = relay_ = nullptr;
   Block* const start = std::exchange(next_trip_, nullptr);
   originals_[0].copy = plan_->scope_start == plan_->loop.header ? open_scope(start) : start;
   for (uint32_t i = 0; i < header_phis_.size(); ++i) stand_in(header_phis_[i], next_values_[i]);
 
-  for (const Original& at : originals_) {
+  for (Original& at : originals_) {
     if (!at.copy) continue;
     if (at.block != plan_->loop.header) copy_phis(at);
+    if (plan_->relays_breaks) {
+      if (at.block == plan_->scope_start) breaks_before_scope_ = plan_->loop.header->merge->predecessors.size();
+      if (at.block == plan_->loop.header->continue_target) relay_breaks(at);
+    }
     for (const Value value : InstRange<true>(module_, function_.body(at.block), function_.terminator(at.block))) {
       copy_instruction(value, at.copy);
     }
@@ -179,7 +119,8 @@ void TripCopier::copy_phis(const Original& at) {
 
 void TripCopier::copy_instruction(Value value, Block* block) {
   if (is_debug(module_.op(value))) {
-    if (debug_budget_ == 0) return;
+    const auto is_lost = [&](Value operand) { return is_left_in_scope(in_copy(operand)); };
+    if (debug_budget_ == 0 || std::ranges::any_of(module_[value].ids(), is_lost)) return;
     --debug_budget_;
   }
   const Value copy = module_.clone(value);
@@ -269,8 +210,9 @@ void TripCopier::copy_headers() {
     if (at.block->hints) at.copy->hints = module_.clone(at.block->hints);
   }
   if (!scope_) return;
-  Block* const end = copy_of(plan_->loop.header->continue_target);
-  if (plan_->scope_kind == Header::Loop) {
+  Block* const end = relay_ ? relay_ : copy_of(plan_->loop.header->continue_target);
+  // Where nothing continues, a switch lets the breaks through.
+  if (plan_->scope_kind == Header::Loop && end) {
     editor_.make_loop(scope_, end, nullptr);
   } else {
     editor_.make_switch_scope(scope_, end);

@@ -1,23 +1,11 @@
 // Lays the trips of a loop down one after another.
 #pragma once
 
-#include "analysis/loops.h"
 #include "ir/flow_editor.h"
 #include "ir/value_map.h"
+#include "passes/control_flow/unroll_plans.h"
 
 namespace hone {
-
-struct UnrollPlan {
-  Loop loop;
-  /// Whether more than one trip may reach the merge. Code after the loop must then use its values through phis there.
-  bool has_many_ends = false;
-  /// Where the part of a trip starts that a `continue` leaves, if there is one. Each copy of it becomes a scope.
-  Block* scope_start = nullptr;
-  Header scope_kind = Header::None;
-};
-
-/// For a loop whose trips are bounded. None if no structure can hold the copies.
-std::optional<UnrollPlan> plan_unrolling(Function& function, const Loop& loop);
 
 class TripCopier {
  public:
@@ -51,6 +39,11 @@ class TripCopier {
   void copy_headers();
   void replace_originals(Block* first);
 
+  // In break_relay.cpp.
+  void relay_breaks(Original& target);
+  /// Whether the relayed breaks can go around the definition of `copy`.
+  bool is_left_in_scope(Value copy) const;
+
   Function& function_;
   Module& module_;
   FlowEditor& editor_;
@@ -63,6 +56,11 @@ class TripCopier {
   Vector<Value> next_values_;  // of those phis, in the next trip
   Block* next_trip_ = nullptr;
   Block* scope_ = nullptr;
+
+  Vector<Value> leaving_scope_;
+  uint32_t breaks_before_scope_ = 0;  // edges into the merge
+  Block* relay_ = nullptr;            // the end of the scope, if breaks go there in the trip at hand
+  uint32_t first_after_relay_ = 0;    // a block index
 };
 
 }  // namespace hone

@@ -18,6 +18,7 @@ namespace {
 
 /// A round looks at the whole function, and pays for that as for one new instruction in so many blocks.
 constexpr uint64_t blocks_per_unit_of_budget = 8;
+constexpr uint64_t operands_per_unit_of_budget = 32;
 
 class Unroller {
  public:
@@ -59,6 +60,7 @@ class Unroller {
   void choose() {
     const Loops& all_loops = loops(function_);
     std::optional<UnrollCosts> costs;
+    std::optional<StuckValues> stuck;
     for (const Loop& loop : all_loops.all()) {
       if (!plans_.empty() && plans_.back().loop.contains(loop.header)) {
         has_inner_loops_ |= is_permitted(loop.header);
@@ -68,8 +70,21 @@ class Unroller {
       if (!costs) costs.emplace(function_, all_loops);
       if (!is_hinted(loop.header) && !costs->pays(loop)) continue;
       const std::optional<UnrollPlan> plan = plan_unrolling(function_, loop);
-      if (plan && take_from_budget(loop, costs->size(loop) + loop.end - loop.header->index)) plans_.push_back(*plan);
+      if (!plan) continue;
+      if (plan->has_many_ends && !stuck) stuck.emplace(function_);
+      if (plan->has_many_ends && stuck->any_leaves(loop)) continue;
+      if (take_from_budget(loop, cost_of_trip(*plan, costs->size(loop)))) plans_.push_back(*plan);
     }
+  }
+
+  /// At worst each value of the loop gets a phi in the merge, and each phi there has an operand for each break.
+  uint64_t cost_of_trip(const UnrollPlan& plan, uint64_t size) const {
+    const Loop& loop = plan.loop;
+    const uint64_t copies = size + loop.end - loop.header->index;
+    if (!plan.has_many_ends) return copies;
+    uint64_t phis = size;
+    for ([[maybe_unused]] const Value phi : function_.phis(loop.header->merge)) ++phis;
+    return copies + phis * loop.header->merge->predecessors.size() / operands_per_unit_of_budget;
   }
 
   bool take_from_budget(const Loop& loop, uint64_t size) {
