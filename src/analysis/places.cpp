@@ -113,15 +113,14 @@ Place Places::of_root(Value pointer) {
   const auto storage = pointer_type.literal_as<spv::StorageClass>(0);
   const Type type = pointee(module_, inst.type);
   const Index identity = root_index(pointer);
+  const Place region = region_of_storage(storage);
   if (is_sealed_[pointer]) return add(Place::Sealed, identity, type, false);
   if (inst.has(Flag::ReadOnly) && type) {
     const Place place = add(Place::Constant, identity, type, false);
-    nodes_.back().holds_blocks = has_decoration(module_, without_arrays(module_, type), spv::Decoration::Block) &&
-                                 is_array_type(module_.op(type));
+    nodes_.back().holds_blocks = region == Place::Buffers && is_array_type(module_.op(type));
     return place;
   }
 
-  const Place region = region_of_storage(storage);
   if (region == Place::None || !type || (region == Place::Exposed && storage != spv::StorageClass::Generic))
     return region;
   const bool is_own = region == Place::Locals || region == Place::Private;

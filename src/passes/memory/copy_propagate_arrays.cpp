@@ -16,7 +16,7 @@ namespace {
 
 // A value of another layout is rebuilt from at most this many parts.
 constexpr unsigned max_parts_converted = 64;
-// One long construct can be stored many times.
+// One long construct, or the end of one long row of copies, can be stored many times.
 constexpr uint64_t max_pieces_per_instruction = 16;
 
 /// Whether the types differ in nothing but layout. Each part that does comes out of `budget`.
@@ -59,6 +59,24 @@ struct Address {
 
   Value root() const { return operands[0]; }
   std::span<const Value> indices() const { return std::span<const Value>(operands).subspan(1); }
+
+  /// Whether a run-time index selects a descriptor or a push constant, and so must be the same in all invocations.
+  bool must_be_uniform(const Module& module) const {
+    using enum spv::StorageClass;
+    const Type pointer = module.type(root());
+    const auto is_constant_index = [&](Value index) { return integer_value(module, index).has_value(); };
+    if (is_pointer_to(module, pointer, PushConstant)) return !std::ranges::all_of(indices(), is_constant_index);
+    const auto lies_in = [&](spv::StorageClass storage) { return is_pointer_to(module, pointer, storage); };
+    if (flags.has(Flag::NonUniform) || !(lies_in(Uniform) || lies_in(StorageBuffer) || lies_in(UniformConstant)))
+      return false;
+    Type type = pointee(module, pointer);
+    for (const Value index : indices()) {
+      if (module.op(type) != Op::TypeArray && module.op(type) != Op::TypeRuntimeArray) break;
+      if (!is_constant_index(index)) return true;
+      type = module[type].id(0);
+    }
+    return false;
+  }
 
   Vector<Value> operands;
   Flags flags;
@@ -106,6 +124,12 @@ class CopyPropagator {
     return number_of_[instruction] != 0 ? &accesses_.all()[number_of_[instruction] - 1] : nullptr;
   }
 
+  bool can_afford(const Inst& piece) {
+    if (piece.ids().size() > piece_budget_) return false;
+    piece_budget_ -= piece.ids().size();
+    return true;
+  }
+
   bool is_copy(const Access& store) {
     pieces_.clear();
     pieces_.push_back({store.content, store.place});
@@ -113,8 +137,7 @@ class CopyPropagator {
       const Piece piece = pieces_.pop_back();
       const Value value = module_.resolve(piece.value);
       const Inst& inst = module_[value];
-      if (piece.target == Place::None || inst.ids().size() > piece_budget_) return false;
-      piece_budget_ -= inst.ids().size();
+      if (piece.target == Place::None || !can_afford(inst)) return false;
       if (inst.op == Op::CopyLogical) {
         pieces_.push_back({inst.id(0), piece.target});
       } else if (inst.op != Op::CompositeConstruct) {
@@ -134,12 +157,12 @@ class CopyPropagator {
     path_.clear();
     for (; module_.op(value) == Op::CompositeExtract || module_.op(value) == Op::CopyLogical;
          value = module_.operand(value, 0)) {
+      if (!can_afford(module_[value])) return false;
       for (const Word index : reversed(module_[value].literals())) path_.push_back(index);
     }
     const Inst& load = module_[value];
     if (load.op != Op::Load || !load.literals().empty() || !is_plain_access(module_, load)) return false;
-    const Value pointer = module_.operand(value, 0);
-    Place place = places_.of(pointer);
+    Place place = places_.of(module_.operand(value, 0));
     for (const Word index : reversed(path_)) place = places_.member(place, index);
     if (Places::is_region(place)) return false;
 
@@ -152,20 +175,22 @@ class CopyPropagator {
       reads_last_element_ |=
           places_.parent(target) == Place::Sealed && *position + 1 == member_count(module_, places_.type(target));
     }
-    if (source_ == Place::None) choose_source(place, target, pointer, levels);
+    if (source_ == Place::None) choose_source(place, target, value, levels);
     if (places_.region(place) == Place::Constant) return place == source_;
     const Access* const read = access_of(value);
     if (read && (!first_read_ || read < first_read_)) first_read_ = read;
     return read && place == source_;
   }
 
-  void choose_source(Place source, Place local, Value pointer, uint32_t levels_below) {
+  void choose_source(Place source, Place local, Value read, uint32_t levels_below) {
     source_ = source;
     local_ = local;
-    source_address_.assign(module_, pointer);
+    source_address_.assign(module_, module_.operand(read, 0));
     for (const Word index : reversed(path_))
       source_address_.operands.push_back(scalar_constant(module_, uint_type(module_), index));
     source_address_.operands.truncate(source_address_.operands.size() - levels_below);
+    uniform_within_ =
+        source_address_.must_be_uniform(module_) ? constructs(function_).loop_around(module_.block(read)) : nullptr;
   }
 
   /// Only the outermost array may be longer in the source. One of unknown length must be seen to be long enough.
@@ -203,6 +228,8 @@ class CopyPropagator {
   bool can_read_source(Value load) {
     const Access* const access = access_of(load);
     if (!access || !module_[load].literals().empty()) return false;
+    // Invocations that left the loop in different trips meet again, each with its own index.
+    if (uniform_within_ && is_past(uniform_within_, access->block)) return false;
     unsigned budget = max_parts_converted;
     return can_convert_layout(module_, type_in_source(load), module_.type(load), budget) &&
            (!first_read_ || accesses_.is_unchanged(source_, accesses_.after(*first_read_), accesses_.before(*access)));
@@ -239,7 +266,8 @@ class CopyPropagator {
   // Of the local at hand.
   Place local_ = Place::None;
   Place source_ = Place::None;
-  const Access* first_read_ = nullptr;  // null if the source is constant
+  const Access* first_read_ = nullptr;     // null if the source is constant
+  const Block* uniform_within_ = nullptr;  // the loop that no read of the source may leave
   bool reads_last_element_ = false;
   Address source_address_;
   Address address_;

@@ -41,6 +41,10 @@ class WebSplitter {
     for (Extract& extract : extracts_) extract.web = web_of(extract.web);
     extracts_.erase_if([&](const Extract& extract) { return nodes_[extract.web].is_used_whole; });
     if (extracts_.empty()) return 0;
+    // A node that one web inserts whole can take the place of an extract that feeds another. It has no copies there.
+    for (const WebNode& node : nodes_) {
+      if (nodes_[node.leader].is_used_whole) number_of_.set(node.value, 0);
+    }
     std::ranges::sort(extracts_, [&](const Extract& a, const Extract& b) {
       return a.web != b.web ? a.web < b.web : is_in_path_order(module_, a.value, b.value);
     });
