@@ -21,6 +21,12 @@ bool has_elements(Op type) {
   }
 }
 
+/// Passes compute with an index, and there are no constants of more than 64 bits to do that with.
+bool is_plain_index(const Module& module, Value index) {
+  const Inst& type = module[module.type(index)];
+  return type.op == Op::TypeInt && type.literal(0) >= 1 && type.literal(0) <= 64;
+}
+
 /// A copy can have a second mask, among the parameters of the first.
 bool may_say_volatile(const Inst& copy) {
   return std::ranges::any_of(copy.literals(), [](Word word) { return has_bit(word, spv::MemoryAccess::Volatile); });
@@ -233,7 +239,7 @@ bool ModuleVariables::extend_path(const Inst& chain, VariableAccess& access) {
       type = member_type(module_, type, *position);
       continue;
     }
-    if (!has_elements(module_.op(type)) || module_.op(module_.type(index)) != Op::TypeInt) return false;
+    if (!has_elements(module_.op(type)) || !is_plain_index(module_, index)) return false;
     type = module_[type].id(0);
     variable.is_dynamic = true;
   }

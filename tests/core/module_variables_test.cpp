@@ -77,6 +77,58 @@ TEST(ModuleVariables, AnIllTypedChainLetsItsVariableEscape) {
   EXPECT_TRUE(variables.variable_of(loaded.value("pair"))->escapes);
 }
 
+TEST(ModuleVariables, AnIndexOfMoreThan64BitsLetsItsVariableEscape) {
+  Loaded loaded(R"(
+    %Row = TypeArray u32 2u
+    %Wide = TypeInt 128 0
+    func %f(%i: %Wide)
+    entry:  %row = Variable ptr<Function, %Row>
+            %p = AccessChain ptr<Function, u32> %row %i
+            Return
+  )");
+  ModuleVariables variables(loaded.module);
+  variables.refresh();
+  EXPECT_TRUE(variables.variable_of(loaded.value("row"))->escapes);
+}
+
+TEST(VariablePasses, DoNotMakeALongConstantAgainForEachVariable) {
+  constexpr unsigned length = 30000;
+  constexpr unsigned count = 300;
+  std::string text = "%Row = TypeArray u32 " + std::to_string(length) + "u\n%ones = ConstantComposite %Row";
+  for (unsigned i = 0; i < length; ++i) text += " 1u";
+  std::string body;
+  for (unsigned i = 0; i < count; ++i) {
+    const std::string n = std::to_string(i);
+    text += "\n%a" + n + " = Variable ptr<Private, %Row> %ones";
+    body += "%p" + n + " = AccessChain ptr<Private, u32> %a" + n + " " + std::to_string(length - 2 - i) + "\n";
+    body += "%x" + n + " = Load u32 %p" + n + "\n";
+  }
+  const std::vector<Word> input = words_of(text + "\nfunc %f()\nentry: " + body + "Return");
+  const Result result =
+      Context().optimize(input, {.preset = Preset::None, .transformations = {"shrink-vec-array-vars"}});
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_LT(result.words.size(), length * count / 4);
+}
+
+TEST(VariablePasses, MoveNoTableThatNestsTooDeeplyEvenOnTopOfAnother) {
+  std::string text = "%T0 = TypeArray u32 1u\n";
+  for (unsigned i = 1; i <= 40; ++i)
+    text += "%T" + std::to_string(i) + " = TypeArray %T" + std::to_string(i - 1) + " 1u\n";
+  const std::vector<Word> input = words_of(text + R"(
+    %low = Variable ptr<Private, %T20> %T20(null)
+    %high = Variable ptr<Private, %T40> %T40(null)
+    func %f(%i: u32)
+    entry:  %p = AccessChain ptr<Private, %T19> %low %i
+            %q = AccessChain ptr<Private, %T39> %high %i
+            %x = Load %T19 %p
+            %y = Load %T39 %q
+            Return
+  )");
+  const Result result = Context().optimize(input, {.preset = Preset::None, .constant_buffer = DescriptorSlot{}});
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_EQ(result.constant_tables.size(), 1U);
+}
+
 TEST(VariablePasses, SpendNothingOnElementsThatTheCodeDoesNotName) {
   const std::vector<Word> input = words_of(R"(
     %Row = TypeArray vec4<u32> 100000u

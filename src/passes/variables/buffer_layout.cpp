@@ -7,7 +7,9 @@ namespace hone {
 BufferLayout::Extent BufferLayout::extent(Type type, unsigned depth) {
   if (alignments_[type] == 0) {
     const Extent found = depth < max_type_depth ? measure(type, depth + 1) : Extent{};
-    sizes_.set(type, found.size);
+    // Its parts may have been measured before, so the depth reached does not bound how far later recursions go.
+    for (const Value part : module_[type].ids()) heights_.set(type, std::max(heights_[type], heights_[part] + 1));
+    sizes_.set(type, heights_[type] < max_type_depth ? found.size : 0);
     alignments_.set(type, found.alignment);
   }
   return {sizes_[type], alignments_[type]};

@@ -40,7 +40,8 @@ class BufferLayout {
 
   Module& module_;
   ValueMap<uint32_t> sizes_;
-  ValueMap<uint32_t> alignments_;  // zero until the type is measured
+  ValueMap<uint32_t> alignments_;        // zero until the type is measured
+  ValueMap<uint32_t> heights_{module_};  // how many levels a measured type has
   ValueMap<Type> twins_;
 };
 

@@ -7,6 +7,9 @@ namespace {
 
 // Structs of structs can have exponentially many members. This also bounds what one access of the whole costs.
 constexpr uint32_t max_shape_nodes = 512;
+// One long constant can fill any number of variables, and would be taken apart for each.
+constexpr uint64_t base_filling_budget = 1U << 20;
+constexpr uint64_t filling_budget_per_instruction = 16;
 constexpr uint32_t every_part = UINT32_MAX;
 
 /// An alignment would no longer hold, and the two sets of operands that a copy can have are not worth sorting out.
@@ -30,7 +33,8 @@ Shapes::Shapes(Module& module, const ModuleVariables& variables, Extracts extrac
       dynamic_indices_(module.arena()),
       loaded_nodes_(module),
       is_copy_(module),
-      needs_whole_(module) {
+      needs_whole_(module),
+      filling_budget_(base_filling_budget + filling_budget_per_instruction * module.live_count()) {
   for (const SurveyedVariable& variable : variables.all()) {
     const uint32_t root = end();
     // With physical pointers, an index may lead out of its array and into the next.
@@ -239,8 +243,11 @@ void Shapes::note_whole_read(uint32_t node, Value read) {
 void Shapes::note_whole_write(uint32_t node, Value value) {
   set_throughout(node, &ShapeUse::written, every_part);
   if (!nodes_[node].is_aggregate()) return;
-  if (!is_plain_constant(value)) return set_throughout(node, &ShapeUse::is_stored_whole, true);
-  if (module_.op(value) == Op::ConstantComposite) set_throughout(node, &ShapeUse::is_filled, true);
+  const uint32_t parts_listed = module_.op(value) == Op::ConstantComposite ? nodes_[node].weight : 0;
+  if (!is_plain_constant(value) || parts_listed > filling_budget_)
+    return set_throughout(node, &ShapeUse::is_stored_whole, true);
+  filling_budget_ -= parts_listed;
+  if (parts_listed != 0) set_throughout(node, &ShapeUse::is_filled, true);
 }
 
 }  // namespace hone

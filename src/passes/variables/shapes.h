@@ -35,7 +35,7 @@ struct ShapeUse {
 
   // What happens to it as, or as part of, a whole array or struct.
   bool is_loaded_whole = false;  // for a user that needs the type as it is
-  bool is_stored_whole = false;  // from a value that would take instructions to take apart
+  bool is_stored_whole = false;  // from a value that would take instructions, or too long, to take apart
   bool is_filled = false;        // from a constant that lists its members
   bool is_moved_whole = false;   // by any load, store or copy
 };
@@ -114,6 +114,7 @@ class Shapes {
   ValueMap<uint32_t> loaded_nodes_;  // also for the source of an OpCopyMemory
   ValueMap<uint32_t> is_copy_;       // the writes that join two nodes
   ValueMap<uint32_t> needs_whole_;
+  uint64_t filling_budget_;  // in leaves and vectors of constants
 };
 
 }  // namespace hone
