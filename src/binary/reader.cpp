@@ -208,6 +208,9 @@ class ModuleReader {
       check_parts_are_types(module_[value]);
       classify_type(module_, value);
     }
+    // Passes take such a constant for a scalar without a look at its type.
+    if ((op == Op::ConstantTrue || op == Op::ConstantFalse) && module_.op(module_.type(value)) != Op::TypeBool)
+      decoder_.fail("the constant's type is not a boolean");
     if (op == Op::Variable) classify_variable(module_, value);
     if (add_decoded_global(decoder_, value) == value) locations_.apply(value);
   }

@@ -71,6 +71,11 @@ TEST(Reader, RefusesATypeWhosePartIsNoType) {
   EXPECT_THAT(with_body("", "%odd = OpTypePointer Function %one").error, HasSubstr("is not a type"));
 }
 
+TEST(Reader, RefusesATruthValueOfAnotherType) {
+  EXPECT_THAT(with_body("", "%odd = OpConstantTrue %uint").error, HasSubstr("is not a boolean"));
+  EXPECT_THAT(with_body("", "%odd = OpConstantFalse %void").error, HasSubstr("is not a boolean"));
+}
+
 TEST(Reader, RefusesADecorationOfNothing) {
   EXPECT_THAT(with_body("", "", "OpDecorate %nothing RelaxedPrecision").error,
               ContainsRegex("OpDecorate.*is not defined"));
