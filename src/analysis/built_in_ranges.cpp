@@ -63,8 +63,8 @@ std::optional<BuiltInRanges::Interval> BuiltInRanges::of_load(Value pointer, uin
 }
 
 std::optional<BuiltInRanges::Interval> BuiltInRanges::below_workgroup_size(uint64_t axis) {
-  if (!workgroup_size_) workgroup_size_ = find_workgroup_size();
-  const uint64_t extent = (*workgroup_size_)[axis];
+  if (!module_.workgroup_size) module_.workgroup_size = find_workgroup_size();
+  const uint64_t extent = (*module_.workgroup_size)[axis];
   return extent == 0 || extent == no_size_bound ? std::nullopt : std::optional(Interval{0, extent - 1});
 }
 

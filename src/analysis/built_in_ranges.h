@@ -28,7 +28,6 @@ class BuiltInRanges {
   WorkgroupSize find_workgroup_size() const;
 
   Module& module_;
-  std::optional<WorkgroupSize> workgroup_size_;
 };
 
 }  // namespace hone

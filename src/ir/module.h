@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "ir/float_modes.h"
 #include "ir/pool.h"
@@ -73,6 +74,8 @@ class Module : public Pool {
   Word id_bound = 1;  // above every source id
   EnumSet<Feature> features;
   FloatModes float_modes;
+  /// Kept here for `BuiltInRanges`, which works it out when first asked. No pass changes what it follows from.
+  std::optional<std::array<uint64_t, 4>> workgroup_size;
   Tally* tally = nullptr;  // of what the passes do, if the caller asked for that
 
   Vector<Value> preamble;   // from the capabilities to the source text, in order
