@@ -4,7 +4,7 @@ project(hone VERSION 0.1.0 LANGUAGES CXX)
 option(HONE_CHECKED "Verify the IR and the kept analyses after every pass" OFF)
 option(HONE_FUZZ "Build the libFuzzer target, with the sanitizers; needs Clang" OFF)
 option(HONE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
-option(HONE_UNITY "Compile the library as one unit; without, an edit rebuilds sooner" ON)
+option(HONE_UNITY "Compile each folder of the library as one unit; without, an edit rebuilds sooner" ON)
 option(HONE_TESTS "Build the tests, which need GoogleTest and SPIRV-Tools" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

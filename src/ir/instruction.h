@@ -38,7 +38,7 @@ enum class Flag : uint8_t {
   Volatile,    // an access that must happen as written; a variable or type that holds volatile memory
   ReadOnly,    // a variable that nothing changes while the shader runs
   Referenced,  // a global that is named ahead; a function that more than calls and entry points name
-  Localized,   // a Private variable that some entry point has replaced by a local
+  Localized,   // a global variable that others have replaced, or that nothing reads
   Erased,      // no longer part of the module, but not yet freed
 
   // What a type's values cannot do.

@@ -3,9 +3,10 @@
 namespace hone {
 
 Pool::Pool(Arena& arena, size_t expected_size)
-    : arena_(arena), chunks_(arena), replacements_(arena), sides_(arena), locations_(arena) {
+    : arena_(arena), chunks_(arena), replacements_(arena), sides_(arena), novelties_(arena), locations_(arena) {
   replacements_.reserve(expected_size + chunk_size);
   sides_.reserve(expected_size + chunk_size);
+  novelties_.reserve(expected_size + chunk_size);
   create(Op::Nop, {});
 }
 
@@ -13,6 +14,7 @@ void Pool::add_chunk() {
   chunks_.push_back(static_cast<Inst*>(arena_.allocate(chunk_size * sizeof(Inst))));
   replacements_.extend(chunk_size);
   sides_.extend(chunk_size);
+  novelties_.extend(chunk_size);
 }
 
 Value Pool::clone(Value original) {
@@ -25,6 +27,7 @@ Value Pool::clone(Value original) {
 
 void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
   Inst& inst = record(value);
+  novelties_[value.index] = edited;
   Inst fresh = inst;
   fresh.op = op;
   reserve_operands(fresh, ids.size(), literals.size());
@@ -56,6 +59,12 @@ Value Pool::follow_replacements(Value value) const {
   // Shortening the path keeps long runs of replacements linear.
   while (value != last) value = std::exchange(replacements_[value.index], last);
   return last;
+}
+
+void Pool::update_operand(const Inst& inst, Value& operand) const {
+  operand = follow_replacements(operand);
+  // A record does not hold its own index, but its neighbour in a block does.
+  if (inst.next_ && !is_freed(inst.next_)) novelties_[record(inst.next_).previous_.index] = edited;
 }
 
 Value Pool::append_annotation(Value ring, Value annotation) {
@@ -118,6 +127,7 @@ Vector<Value> Pool::close_holes() {
   while ((chunks_.size() - 1) * chunk_size >= size_) arena_.release(chunks_.pop_back(), chunk_size * sizeof(Inst));
   replacements_.resize(size_t{chunks_.size()} * chunk_size);
   sides_.resize(replacements_.size());
+  novelties_.resize(replacements_.size());
   if (!locations_.empty()) locations_.resize(size_);
   return moved;
 }

@@ -78,6 +78,7 @@ class Pool {
 
   std::span<Value> ids_to_fill(Value value) {
     Inst& inst = record(value);
+    novelties_[value.index] = edited;
     return {inst.storage(), inst.id_count_};
   }
   std::span<Word> literals_to_fill(Value value) {
@@ -111,7 +112,7 @@ class Pool {
   void for_each_operand(const Inst& inst, Visit visit) const {
     Value* const ids = inst.storage();
     for (uint32_t i = 0, count = inst.id_count_; i < count; ++i) {
-      if (is_replaced(ids[i])) ids[i] = follow_replacements(ids[i]);
+      if (is_replaced(ids[i])) update_operand(inst, ids[i]);
       visit(ids[i], i);
     }
   }
@@ -140,6 +141,11 @@ class Pool {
   /// Null for what is defined outside functions. A parameter counts as part of the entry block.
   Block* block(Value value) const { return sides_[value.index].block; }
   void set_block(Value value, Block* block) { sides_[value.index].block = block; }
+
+  /// Making or editing an instruction sets this to `edited`. The simplifier lowers it, and so knows what it may skip.
+  static constexpr uint8_t edited = 0x80;
+  uint8_t novelty(Value value) const { return novelties_[value.index]; }
+  void set_novelty(Value value, uint8_t novelty) { novelties_[value.index] = novelty; }
 
   /// The result id in the input, or zero.
   Word source_id(Value value) const { return sides_[value.index].id; }
@@ -227,6 +233,7 @@ class Pool {
     }
     replacements_[value.index] = {};
     sides_[value.index] = {};
+    novelties_[value.index] = edited;
     return value;
   }
 
@@ -253,11 +260,13 @@ class Pool {
   void add_chunk();
   void free_annotations(Value value);
   Value follow_replacements(Value value) const;
+  void update_operand(const Inst& inst, Value& operand) const;
 
   Arena& arena_;
   Vector<Inst*> chunks_;
   mutable Vector<Value> replacements_;
   Vector<Side> sides_;
+  mutable Vector<uint8_t> novelties_;
   Vector<LocationId> locations_;  // empty in a module without debug information
   uint32_t size_ = 0;
   Value first_free_{};

@@ -39,9 +39,14 @@ void apply_late_rules(Function& function, bool fuse_multiply_add);
 
 // values/
 
-/// Returns whether another walk could find more.
-bool simplify(Function& function, Transformations permitted);
-void remove_dead_code(Function& function);
+/// What is worth doing after a pass that cleans.
+struct Progress {
+  bool is_unsettled = false;     // another walk could find more
+  bool may_free_locals = false;  // an index may have become constant, or an address plain
+};
+
+Progress simplify(Function& function, Transformations permitted);
+Progress remove_dead_code(Function& function);
 void remove_dead_components(Function& function, Transformations permitted);
 void split_phis(Function& function);
 void propagate_constants(Function& function);

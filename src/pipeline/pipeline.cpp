@@ -9,20 +9,15 @@
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
-#include "pipeline/steps.h"
+#include "pipeline/cleaner.h"
 
 namespace hone {
 namespace {
 
 using enum Transformation;
 
-// Real code settles in two or three rounds. The bound keeps time linear for code that yields one more find in each.
-constexpr unsigned max_rounds = 8;
+// Each round of refinement follows an unrolled loop, a promoted local or a folded branch.
 constexpr unsigned max_refinements = 4;
-
-// Splitting can double a nested type's copies at each level.
-constexpr uint64_t base_split_budget = 4096;
-constexpr uint64_t split_budget_per_instruction = 16;
 
 Transformations permitted_by(const Options& options) {
   Transformations permitted;
@@ -41,8 +36,8 @@ Transformations permitted_by(const Options& options) {
 
 class Pipeline {
  public:
-  Pipeline(Module& module, const Options& options, Transformations permitted, Steps& steps, Result& result)
-      : module_(module), options_(options), permitted_(permitted), steps_(steps), result_(result) {}
+  Pipeline(Module& module, const Options& options, Steps& steps, Result& result)
+      : module_(module), options_(options), permitted_(steps.permitted()), steps_(steps), result_(result) {}
 
   void run() {
     for (const Function* function : module_.functions()) epochs_as_read_.push_back(function->epoch());
@@ -67,12 +62,6 @@ class Pipeline {
     for (Function* function : module_.functions()) {
       if (function->has_body()) visit(*function);
     }
-  }
-
-  /// Runs `pass` on a function or the module, if any of the transformations is permitted.
-  template <class Unit, class Pass, class... Arguments>
-  void step(Transformations any_of, std::string_view name, Pass pass, Unit& unit, Arguments&&... arguments) {
-    if (permitted_.has_any(any_of)) steps_.run(name, unit, [&] { pass(unit, arguments...); });
   }
 
   bool is_mostly_holes() const {
@@ -104,47 +93,53 @@ class Pipeline {
 
   void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
     if (permits(Inline) && function.may_call()) steps_.run("inline", function, [&] { inliner.inline_calls(function); });
-    if (permits(MergeReturn)) steps_.run("merge-returns", function, [&] { merge_returns(function); });
+    steps_.run_if({MergeReturn}, "merge-returns", merge_returns, function);
     if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
       steps_.run("private-to-local", function, [&] { privates.localize(function); });
     }
-
-    settle(function);
+    Cleaner(function, steps_).promote_and_clean();
   }
 
-  /// The passes that pay only once all is inlined. Each group leaves work for `settle`.
+  /// The passes that pay only once all is inlined.
   void refine(Function& function) {
-    for (unsigned round = 0; round < max_refinements; ++round) {
-      const uint64_t epoch = function.epoch();
-      settle_after(function, [&] {
-        step({CopyPropagateArrays}, "copy-propagate-arrays", copy_propagate_arrays, function);
-        step({ReduceLoadSize}, "reduce-load-sizes", reduce_load_sizes, function);
-        step({ForwardLoads, DeadStores}, "optimize-accesses", optimize_accesses, function, permitted_);
-        step({PropagateConstants}, "propagate-constants", propagate_constants, function);
-        step({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
-      });
-      settle_after(function, [&] {
-        step({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll), unroll_budget_);
-      });
-      settle_after(function, [&] {
-        step({SplitPhis}, "split-phis", split_phis, function);
-        step({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function, permitted_);
-        step({ThreadBranches, MergeIfs, IfConversion, ConditionalDiscard}, "simplify-branches", simplify_branches,
-             function, permitted_);
-      });
-      if (function.epoch() == epoch) break;
+    for (unsigned round = 1; round <= max_refinements; ++round) {
+      Cleaner cleaner(function, steps_);
+      steps_.run_if({CopyPropagateArrays}, "copy-propagate-arrays", copy_propagate_arrays, function);
+      steps_.run_if({ReduceLoadSize}, "reduce-load-sizes", reduce_load_sizes, function);
+      steps_.run_if({ForwardLoads, DeadStores}, "optimize-accesses", optimize_accesses, function, permitted_);
+      steps_.run_if({PropagateConstants}, "propagate-constants", propagate_constants, function);
+      steps_.run_if({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
+      // What follows can wait for the last round.
+      if (unroll(function, cleaner) && round < max_refinements) continue;
+      steps_.run_if({SplitPhis}, "split-phis", split_phis, function);
+      steps_.run_if({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function,
+                    permitted_);
+      steps_.run_if({ThreadBranches, MergeIfs, IfConversion, ConditionalDiscard}, "simplify-branches",
+                    simplify_branches, function, permitted_);
+      if (!cleaner.clean()) break;
     }
+  }
+
+  /// Returns whether it unrolled a loop.
+  bool unroll(Function& function, Cleaner& cleaner) {
+    if (std::ranges::none_of(function.blocks(), &Block::is_loop)) return false;
+    cleaner.clean();
+    const uint64_t epoch = function.epoch();
+    steps_.run_if({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll), unroll_budget_);
+    if (function.epoch() == epoch) return false;
+    Cleaner(function, steps_).promote_and_clean();
+    return true;
   }
 
   void optimize_across_functions() {
     Vector<uint64_t> epochs(module_.arena());
     for_each_body([&](const Function& function) { epochs.push_back(function.epoch()); });
-    step({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
+    steps_.run_if({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
     optimize_variables();
     const uint64_t* epoch = epochs.begin();
     for_each_body([&](Function& function) {
       if (function.epoch() == *epoch++) return;
-      settle(function);
+      Cleaner(function, steps_).promote_and_clean();
       refine(function);
     });
   }
@@ -152,88 +147,40 @@ class Pipeline {
   void optimize_variables() {
     ModuleVariables variables(module_, options_.preserve_interface);
     const auto drop_and_share = [&] {
-      step({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
-      step({LargeConstants}, "large-constants", share_large_constants, module_, variables);
+      steps_.run_if({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
+      steps_.run_if({LargeConstants}, "large-constants", share_large_constants, module_, variables);
     };
     drop_and_share();
     const uint64_t state = variables.module_state();
-    step({SplitArrays}, "split-arrays", split_array_variables, module_, variables);
-    step({ShrinkVariables}, "shrink-variables", shrink_variables, module_, variables);
+    steps_.run_if({SplitArrays}, "split-arrays", split_array_variables, module_, variables);
+    steps_.run_if({ShrinkVariables}, "shrink-variables", shrink_variables, module_, variables);
     // A piece can be unread or constant where the whole was not.
     if (variables.module_state() != state) drop_and_share();
     if (options_.constant_buffer) {
-      step({LargeConstants}, "constant-buffer", move_tables_to_buffer, module_, variables, *options_.constant_buffer,
-           result_);
+      steps_.run_if({LargeConstants}, "constant-buffer", move_tables_to_buffer, module_, variables,
+                    *options_.constant_buffer, result_);
     }
   }
 
   void finish(Function& function) {
-    settle_after(function, [&] {
-      step({Algebraic}, "vectorize", vectorize, function);
-      step({Algebraic}, "late-rules", apply_late_rules, function, options_.fuse_multiply_add);
-    });
+    Cleaner cleaner(function, steps_);
+    steps_.run_if({Algebraic}, "vectorize", vectorize, function);
+    steps_.run_if({Algebraic}, "late-rules", apply_late_rules, function, options_.fuse_multiply_add);
+    cleaner.clean();
     bool has_dead_code = false;
     if (permits(CodeMotion)) steps_.run("move-code", function, [&] { has_dead_code = move_code(function); });
-    if (has_dead_code) settle(function);
+    if (has_dead_code) cleaner.clean();
     const uint64_t epoch = function.epoch();
-    step({DemoteLoopPhis}, "demote-loop-phis", demote_loop_phis, function);
-    if (function.epoch() != epoch) step({DeadCode}, "dead-code", remove_dead_code, function);
-    step({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
-    step({LowerPhis}, "lower-phis", lower_phis, function);
+    steps_.run_if({DemoteLoopPhis}, "demote-loop-phis", demote_loop_phis, function);
+    if (function.epoch() != epoch) steps_.run_if({DeadCode}, "dead-code", remove_dead_code, function);
+    steps_.run_if({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
+    steps_.run_if({LowerPhis}, "lower-phis", lower_phis, function);
     if (function.epoch() != epochs_as_read_[function.number()]) {
       steps_.run("place-handles", function, [&] { place_handles(function); });
       steps_.run("repair-indices", function, [&] { repair_indices(function); });
     }
     function.sweep();
     drop_analyses(function);
-  }
-
-  template <class Passes>
-  void settle_after(Function& function, Passes passes) {
-    const uint64_t epoch = function.epoch();
-    passes();
-    if (function.epoch() != epoch) settle(function);
-  }
-
-  /// Promotes and cleans until that finds nothing more.
-  void settle(Function& function) {
-    split_budget_ = base_split_budget + split_budget_per_instruction * function.size();
-    // Cleaning can make an index constant or an address plain, and so free more variables.
-    promote_variables(function);
-    for (unsigned round = 0; round < max_rounds; ++round) {
-      const uint64_t epoch = function.epoch();
-      const bool is_unsettled = clean(function);
-      if (function.epoch() == epoch || !(promote_variables(function) || is_unsettled)) break;
-    }
-    function.sweep();
-  }
-
-  /// Returns whether it changed anything.
-  bool promote_variables(Function& function) {
-    if (!function.has_variables()) return false;
-    const uint64_t epoch = function.epoch();
-    const bool promotes_members = permits(PromoteLocals) && permits(ConvertAccessChains);
-    if (permits(SplitLocals))
-      steps_.run("split-locals", function, [&] { split_locals(function, promotes_members, split_budget_); });
-    if (permits(PromoteLocals)) {
-      steps_.run("promote-locals", function, [&] { promote_locals(function, promotes_members); });
-    } else if (permits(ConvertAccessChains)) {
-      steps_.run("convert-access-chains", function, [&] { convert_local_access_chains(function); });
-    }
-    return function.epoch() != epoch;
-  }
-
-  /// Returns whether cleaning once more could find more.
-  bool clean(Function& function) {
-    bool is_unsettled = false;
-    if (permitted_.has_any({Simplify, Algebraic, CombineAccessChains, DeadBranches, ValueNumbering})) {
-      steps_.run("simplify", function, [&] { is_unsettled = simplify(function, permitted_); });
-    }
-    if (permits(DeadCode)) steps_.run("dead-code", function, [&] { remove_dead_code(function); });
-    if (permitted_.has_any({MergeBlocks, BypassEmptyBlocks})) {
-      steps_.run("merge-blocks", function, [&] { merge_blocks(function, permitted_); });
-    }
-    return is_unsettled;
   }
 
   void remove_globals() {
@@ -256,7 +203,6 @@ class Pipeline {
   Steps& steps_;
   Result& result_;
   UnrollBudget unroll_budget_;
-  uint64_t split_budget_ = 0;                         // what is left for the function at hand
   Vector<uint64_t> epochs_as_read_{module_.arena()};  // by the number of each function
 };
 
@@ -265,7 +211,7 @@ class Pipeline {
 void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& options, Result& result) {
   const Transformations permitted = permitted_by(options);
   Module module(arena, expected_instructions(words));
-  Steps steps(module, options);
+  Steps steps(module, options, permitted);
   steps.run("read", module, [&] {
     read_module(words, module, options.max_id_bound);
     mark_invariant(module);
@@ -274,7 +220,7 @@ void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& 
   module.float_modes = find_float_modes(module, options.strict_float);
   Tally tally(arena);
   if (options.collect_statistics) module.tally = &tally;
-  Pipeline(module, options, permitted, steps, result).run();
+  Pipeline(module, options, steps, result).run();
   steps.run_last("write",
                  [&] { result.words = write_module(module, {permitted.has(CompactIds), options.max_id_bound}); });
   for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});

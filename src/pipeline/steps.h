@@ -5,12 +5,23 @@
 
 #include "analysis/verifier.h"
 #include "hone/hone.h"
+#include "passes/transformation.h"
 
 namespace hone {
 
 class Steps {
  public:
-  Steps(Module& module, const Options& options) : module_(module), options_(options) {}
+  Steps(Module& module, const Options& options, Transformations permitted)
+      : module_(module), options_(options), permitted_(permitted) {}
+
+  Transformations permitted() const { return permitted_; }
+  bool permits(Transformation transformation) const { return permitted_.has(transformation); }
+
+  /// Calls `pass(unit, arguments...)` if any of the transformations is permitted.
+  template <class Pass, class Unit, class... Arguments>
+  void run_if(Transformations any_of, std::string_view name, Pass pass, Unit& unit, Arguments&&... arguments) {
+    if (permitted_.has_any(any_of)) run(name, unit, [&] { pass(unit, arguments...); });
+  }
 
   /// `Unit` is the function or the module that `pass` may change.
   template <class Unit, class Pass>
@@ -40,6 +51,7 @@ class Steps {
 
   Module& module_;
   const Options& options_;
+  Transformations permitted_;
 };
 
 }  // namespace hone

@@ -45,7 +45,7 @@ _QUESTIONS = {
     "SignedMin": lambda xs, width: min(signed(x, width) for x in xs),
     "SignedMax": lambda xs, width: max(signed(x, width) for x in xs),
     "FloatMin": lambda xs, _: min(xs), "FloatMax": lambda xs, _: max(xs), "IsNumber": lambda *_: True,
-    "IsIntegral": lambda xs, _: all(x.is_integer() for x in xs),
+    "MayFail": lambda *_: False, "IsIntegral": lambda xs, _: all(x.is_integer() for x in xs),
 }
 
 

@@ -18,12 +18,25 @@ class NotExact(Exception):
     """A rule without an inexact freedom uses an operation whose bits no specification fixes."""
 
 
+def _unwidened(x):
+    """The same number in the format that it came from, if it was not computed with. That spares the solver much."""
+    if z3.is_app_of(x, z3.Z3_OP_FPA_TO_FP) and x.num_args() == 2 and z3.is_fp(x.arg(1)):
+        return x.arg(1)
+    if z3.is_app_of(x, z3.Z3_OP_FPA_NEG) or z3.is_app_of(x, z3.Z3_OP_ITE):
+        parts = [_unwidened(part) if z3.is_fp(part) else part for part in x.children()]
+        if all(part is not None for part in parts):
+            return z3.fpNeg(*parts) if len(parts) == 1 else z3.If(*parts)
+    return None
+
+
 class Ieee:
-    def __init__(self, needs, rounding, flushes):
+    def __init__(self, needs, rounding, flushes, is_sketch):
         self.needs, self.rounding, self.flushes = needs, rounding, flushes
+        # A sketch knows of rounded operations only their symmetries. What it proves is proved, and much sooner.
+        self.is_sketch = is_sketch
         self.assumptions = []
         self.choices = []  # what the device may decide either way, in the pattern
-        self.is_approximate = False
+        self.is_approximate = is_sketch
 
     def number(self, number, width):
         return z3.fpFPToFP(z3.RNE(), z3.fpBVToFP(z3.BitVecVal(int.from_bytes(struct.pack(">d", number)), 64), SORTS[64]), SORTS[width])
@@ -40,6 +53,8 @@ class Ieee:
         return z3.fpFPToFP(z3.RNE(), x, SORTS[64])
 
     def narrow(self, x, width):
+        if (original := _unwidened(x)) is not None and original.sort() == SORTS[width]:
+            return original
         result = z3.fpFPToFP(z3.RNE(), x, SORTS[width])
         self.assumptions.append(z3.Or(z3.fpIsZero(x), z3.fpIsNormal(result)))
         return result
@@ -57,6 +72,9 @@ class Ieee:
     def calculate(self, step, *operands):
         if step == "IsPowerOfTwoReal":
             return z3.And(z3.fpIsNormal(operands[0]), z3.Extract(51, 0, z3.fpToIEEEBV(operands[0])) == 0)
+        originals = [_unwidened(operand) for operand in operands]
+        if step in ("LessReal", "EqualReal") and all(x is not None and x.sort() == originals[0].sort() for x in originals):
+            operands = originals
         rounded = {"AddReal": z3.fpAdd, "SubtractReal": z3.fpSub, "MultiplyReal": z3.fpMul, "DivideReal": z3.fpDiv}
         if step in rounded:
             return rounded[step](z3.RNE(), *operands)
@@ -87,12 +105,23 @@ class Ieee:
         is_open = z3.Or(z3.fpIsNaN(a), z3.fpIsNaN(b), z3.And(z3.fpIsZero(a), z3.fpIsZero(b)))
         return z3.If(z3.If(is_open, choice, takes_second), b, a)
 
+    def _sketch(self, name, a, b):
+        if name == "FSub":
+            return self._sketch("FAdd", a, z3.fpNeg(b))
+        function = z3.Function(name, z3.BoolSort(), a.sort(), a.sort(), a.sort())
+        # The signs of factors matter only as far as they differ.
+        operands = [FALSE, a, b] if name == "FAdd" else [z3.fpIsNegative(a) != z3.fpIsNegative(b), z3.fpAbs(a), z3.fpAbs(b)]
+        result = function(*operands)
+        if name != "FDiv":
+            self.assumptions.append(result == function(operands[0], operands[2], operands[1]))
+        return z3.If(z3.Or(z3.fpIsNaN(a), z3.fpIsNaN(b)), z3.fpNaN(a.sort()), result)
+
     def _compute(self, name, operands, width, machine):
         a, b = operands[0], operands[-1]
         rounded = {"FAdd": z3.fpAdd, "FSub": z3.fpSub, "FMul": z3.fpMul, "FDiv": z3.fpDiv}
         to_integral = {"Floor": z3.RTN, "Ceil": z3.RTP, "Trunc": z3.RTZ, "RoundEven": z3.RNE}
         if name in rounded:
-            return rounded[name](self.rounding, a, b)
+            return self._sketch(name, a, b) if self.is_sketch else rounded[name](self.rounding, a, b)
         if name in to_integral:
             return z3.fpRoundToIntegral(to_integral[name](), a)
         if name.startswith(("FOrd", "FUnord")):

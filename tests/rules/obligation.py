@@ -115,7 +115,7 @@ class Obligation:
         """Anything that a sound analysis could say."""
         floats, label = self._floats, f"{step}.{name}"
         lanes = self._values[name][0]
-        if step.startswith("Is"):
+        if step.startswith(("Is", "May")):
             fact = z3.Bool(label)
         elif step.startswith("Float"):
             fact = floats.unknown(label, 64)
@@ -129,6 +129,8 @@ class Obligation:
     def _is_true_of(self, step, fact, x):
         floats = self._floats
         match step:
+            case "MayFail":
+                return TRUE
             case "IsNumber":
                 return z3.Implies(fact, z3.Not(floats.is_nan(x)))
             case "IsIntegral":

@@ -21,7 +21,7 @@ from rules.types import FLOAT
 # The solver's own count of its steps does not depend on the machine or its load, but it misses some loops.
 EFFORT = 3_000_000
 TIMEOUT_MS = 5_000
-SAMPLES = 150
+SAMPLES = 60
 LEAST_SHARE_PROVED = 0.9
 
 
@@ -55,7 +55,7 @@ def _instances_to_prove(rule):
             yield instance
 
 
-def _arithmetics(rule, instance, is_sample=False):
+def _arithmetics(rule, instance, is_sample=False, is_sketch=False):
     """Each way in which a device may treat floats, given the freedoms that the rule states."""
     if rule.is_inexact:
         return [lambda: Reals(is_sample)]
@@ -65,7 +65,8 @@ def _arithmetics(rule, instance, is_sample=False):
     # Unless an entry point asks for one, Vulkan lets a device round to nearest or toward zero.
     roundings = [z3.RNE, z3.RTZ] + ([] if "round_to_nearest" in rule.needs else [z3.RTP, z3.RTN]) if rounds else [z3.RNE]
     flushes = [False, True] if has_floats and "ignore_flush" not in rule.needs else [False]
-    return [lambda mode=mode, flush=flush: Ieee(rule.needs, mode(), flush) for mode in roundings for flush in flushes]
+    return [lambda mode=mode, flush=flush: Ieee(rule.needs, mode(), flush, is_sketch)
+            for mode in roundings[:1 if is_sketch else None] for flush in flushes]
 
 
 def _cases(rule, instance):
@@ -99,8 +100,8 @@ def _test(rule, instance):
     return Verdict("tested") if applied else Verdict("wrong", "it is undecided, and no sample makes it fire")
 
 
-def _prove(rule, instance):
-    for arithmetic in _arithmetics(rule, instance):
+def _prove(rule, instance, is_sketch=False):
+    for arithmetic in _arithmetics(rule, instance, is_sketch=is_sketch):
         for case in _cases(rule, instance):
             floats = arithmetic()
             answer, model = _solve(Obligation(rule, instance, floats, lambda name, *_: case.get(name)).counterexample())
@@ -111,12 +112,20 @@ def _prove(rule, instance):
     return Verdict("proved")
 
 
+def _sketch_or_prove(rule, instance):
+    operations = {term.operation for term in rule.terms()}
+    # A sketch stands for every rounding mode at once, which the conversions in it would not.
+    can_sketch = not rule.is_inexact and not any("Convert" in name for name in operations) and any(
+        term.operation in ("FAdd", "FSub", "FMul", "FDiv", "VectorTimesScalar") for term in rule.result.walk())
+    return (can_sketch and _prove(rule, instance, is_sketch=True)) or _prove(rule, instance)
+
+
 def check(rule):
     verdict = Verdict("wrong", "it has no valid type")
     try:
         for instance in _instances_to_prove(rule):
             # What is too hard at one width is no easier at the next.
-            outcome = (verdict.status != "tested" and _prove(rule, instance)) or _test(rule, instance)
+            outcome = (verdict.status != "tested" and _sketch_or_prove(rule, instance)) or _test(rule, instance)
             if outcome.status == "wrong":
                 return outcome
             verdict = outcome

@@ -38,6 +38,7 @@ _QUESTIONS: dict[str, tuple[str, int | None, Sort]] = {
     "fmin": ("FloatMin", FLOAT, "real"),
     "fmax": ("FloatMax", FLOAT, "real"),
     "is_number": ("IsNumber", FLOAT, "truth"),
+    "may_fail": ("MayFail", FLOAT, "truth"),
     "is_integral": ("IsIntegral", FLOAT, "truth"),
 }
 FACTS = frozenset(step for step, _, _ in _QUESTIONS.values()) - {"Width", "AllOnes"}

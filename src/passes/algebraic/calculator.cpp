@@ -11,6 +11,13 @@ uint64_t from_truth(bool truth) { return truth ? 1 : 0; }
 uint64_t from_real(double real) { return std::bit_cast<uint64_t>(real); }
 double to_real(uint64_t bits) { return std::bit_cast<double>(bits); }
 
+/// Whether some numbers make a NaN of it.
+bool has_domain(Op op) {
+  using enum Op;
+  return op == FDiv || op == GlslSqrt || op == GlslInverseSqrt || op == GlslPow || op == GlslLog || op == GlslLog2 ||
+         op == GlslAsin || op == GlslAcos || op == GlslNormalize;
+}
+
 uint64_t apply_to_one(Calculation calculation, uint64_t a) {
   using enum Calculation;
   switch (calculation) {
@@ -83,12 +90,13 @@ uint64_t Calculator::fact(Calculation calculation, Value value) {
   if (!ranges_) ranges_.emplace(function_, dominance_);
   const Block* const block = module_.block(match_->root());
   if (calculation >= FloatMin) {
-    const FloatFacts facts = ranges_->floating(value, block);
+    const FloatFacts& facts = floats_.about(value, [&] { return ranges_->floating(value, block); });
     if (calculation == FloatMin || calculation == FloatMax)
       return from_real(calculation == FloatMin ? facts.min : facts.max);
+    if (calculation == MayFail) return from_truth(facts.may_be_nan && has_domain(module_.op(value)));
     return from_truth(calculation == IsNumber ? !facts.may_be_nan : facts.is_integral);
   }
-  const IntegerFacts facts = ranges_->integer(value, block);
+  const IntegerFacts& facts = integers_.about(value, [&] { return ranges_->integer(value, block); });
   switch (calculation) {
     case KnownZeros: return facts.zeros;
     case KnownOnes: return facts.ones;

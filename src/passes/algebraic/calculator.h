@@ -11,6 +11,9 @@ class Calculator {
   Calculator(Function& function, const Dominance& dominance, const RuleTable& table)
       : function_(function), module_(function.module()), dominance_(dominance), table_(table) {}
 
+  /// Facts are kept from one rule to the next, until this is called for another instruction.
+  void forget_facts() { integers_.subjects = floats_.subjects = {}; }
+
   /// Whether the rule's condition holds in every lane.
   bool condition_holds(const Match& match);
 
@@ -19,6 +22,22 @@ class Calculator {
   std::optional<uint64_t> calculate(const Match& match, uint16_t step, unsigned lane);
 
  private:
+  /// The facts about the last two values that were asked about.
+  template <class Facts>
+  struct Recent {
+    std::array<Value, 2> subjects{};
+    std::array<Facts, 2> facts;
+
+    template <class Find>
+    const Facts& about(Value value, Find find) {
+      if (subjects[0] != value && subjects[1] != value) {
+        subjects = {value, subjects[0]};
+        facts = {find(), facts[0]};
+      }
+      return facts[subjects[0] == value ? 0 : 1];
+    }
+  };
+
   uint64_t evaluate(uint16_t index);
   uint64_t read(Calculation calculation, Value value);
   uint64_t fact(Calculation calculation, Value value);
@@ -29,6 +48,8 @@ class Calculator {
   const Dominance& dominance_;
   const RuleTable& table_;
   std::optional<Ranges> ranges_;  // made when a rule first asks
+  Recent<IntegerFacts> integers_{};
+  Recent<FloatFacts> floats_{};
 
   // Of the calculation at hand.
   const Match* match_ = nullptr;

@@ -56,14 +56,14 @@ std::optional<uint64_t> bits_in_lane(uint64_t number, Shape shape) {
 
 Key constant_key(const Module& module, Value constant) {
   const std::optional<uint64_t> bits = splat_bits(module, constant);
-  if (!bits) return OtherConstant;
-  if (*bits == 0) return Zero;
-  const Shape shape = shape_of(module, module.type(constant));
-  const unsigned width = width_of(shape);
-  if (kind_of(shape) != Kind::Float)
-    return *bits == 1 ? One : *bits == low_bits(UINT64_MAX, width) ? MinusOne : OtherConstant;
-  const double value = FloatFormat(width).decode(*bits);
-  return value == 1 ? One : value == -1 ? MinusOne : OtherConstant;
+  if (!bits || *bits == 0) return bits ? Zero : OtherConstant;
+  const Inst& type = module[scalar_type(module, module.type(constant))];
+  if (type.op == Op::TypeBool) return One;
+  if (type.op != Op::TypeInt && type.op != Op::TypeFloat) return OtherConstant;
+  const unsigned width = type.literal(0);
+  if (type.op == Op::TypeInt) return *bits == 1 ? One : *bits == low_bits(UINT64_MAX, width) ? MinusOne : OtherConstant;
+  const uint64_t one = width == 16 ? 0x3C00 : width == 32 ? 0x3F800000 : std::bit_cast<uint64_t>(1.0);
+  return *bits == one ? One : *bits == (one | uint64_t{1} << (width - 1) % 64) ? MinusOne : OtherConstant;
 }
 
 }  // namespace hone::algebra

@@ -162,7 +162,29 @@ class Replacement {
     for (size_t i = 0; i < match_.terms.size(); ++i) {
       if (match_.terms[i].kind == TermKind::Operation) kept = kept | (module_[match_.values[i]].flags & obligations);
     }
-    return is_relaxed ? kept | Flags{Flag::RelaxedPrecision} : kept;
+    return is_relaxed && constants_survive_relaxing() ? kept | Flags{Flag::RelaxedPrecision} : kept;
+  }
+
+  /// Constants that each fit 16 bits can make one that does not.
+  bool constants_survive_relaxing() const {
+    constexpr unsigned relaxed_width = 16;
+    const auto is_shift = [](const Term& term) {
+      return term.op >= Op::ShiftRightLogical && term.op <= Op::ShiftLeftLogical;
+    };
+    const int64_t limit = std::any_of(terms_, terms_ + count_, is_shift) ? relaxed_width : 1 << (relaxed_width - 1);
+    for (size_t index = 0; index < count_; ++index) {
+      const Shape shape = match_.shape(terms_[index]);
+      for (unsigned lane = 0; terms_[index].kind == TermKind::Computed && lane < rows_of(shape); ++lane) {
+        const uint64_t bits = parts_[index].lanes[lane];
+        if (kind_of(shape) == Kind::Float) {
+          const auto number = std::bit_cast<uint64_t>(ordinary_float(bits, width_of(shape)).value_or(0));
+          if (!bits_in_lane(number, {shape[0], relaxed_width, 1, 1})) return false;
+        } else if (const int64_t number = sign_extend(bits, width_of(shape)); number < -limit || number >= limit) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   Value leaf(size_t index) const {

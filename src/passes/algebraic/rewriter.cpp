@@ -21,6 +21,7 @@ bool Rewriter::try_rules(Value value) {
     if (checked_build) report_cycle();
     return false;
   }
+  calculator_.forget_facts();
   for (const uint16_t pattern : matcher_.candidates(value)) {
     const Occasions when = table_.rules[table_.patterns[pattern].rule].when;
     Match match;

@@ -53,6 +53,7 @@ enum class Calculation : uint8_t {
   // Of a named value.
   Unsigned, Signed, Real, Width, AllOnes,
   KnownZeros, KnownOnes, UnsignedMin, UnsignedMax, SignedMin, SignedMax, FloatMin, FloatMax, IsNumber, IsIntegral,
+  MayFail,
   // Of other steps, which are worked out only if needed.
   And, Or, Choose,
   // Of one other step.

@@ -10,6 +10,7 @@ void remove_dead_functions(Module& module, const CallGraph& graph) {
     if (graph[*function].is_reachable) continue;
     drop_analyses(*function);
     module.erase_function(*function);
+    note_fired(module, Transformation::DeadFunctions);
   }
 }
 

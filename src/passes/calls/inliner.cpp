@@ -142,6 +142,7 @@ bool Inliner::fits_limits(const Site& site, Function& callee) {
 }
 
 void Inliner::expand(FlowEditor& editor, const Site& site, Function& callee) {
+  note_fired(module_, Transformation::Inline);
   locations_.start(site.call);
   const Body body = will_move(callee) ? move_body(editor, site, callee) : copy_body(editor, site, callee);
   if (body.entry) {

@@ -266,7 +266,10 @@ bool merge_returns(Function& function) {
   for (Block* block : function.blocks()) {
     if (is_return(function.module().op(function.terminator(block)))) returns.push_back(block);
   }
-  return returns.empty() || ReturnMerger(function, std::move(returns)).run();
+  const uint64_t epoch = function.epoch();
+  const bool has_one_exit = returns.empty() || ReturnMerger(function, std::move(returns)).run();
+  if (function.epoch() != epoch) note_fired(function.module(), Transformation::MergeReturn);
+  return has_one_exit;
 }
 
 }  // namespace hone

@@ -57,7 +57,8 @@ class InvariantMarker {
 
   void note_writes(Value writer) {
     for (const Value operand : module_.operands(writer)) {
-      if (!pointee(module_, module_.type(operand))) continue;
+      const Op type = module_.op(module_.type(operand));
+      if (type != Op::TypePointer && type != Op::TypeUntypedPointerKHR) continue;
       const Value root = root_pointer(module_, operand);
       sources_.add(root, writer);
       if (!is_variable(module_.op(root)) && module_.op(root) != Op::FunctionParameter) reach(writer);

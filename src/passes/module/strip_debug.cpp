@@ -5,6 +5,7 @@
 namespace hone {
 
 void strip_debug(Module& module) {
+  note_fired(module, Transformation::StripDebug);
   for (Function* function : module.functions()) {
     for (const Block* block : function->blocks()) {
       for (const Value value : function->instructions(block)) {

@@ -45,7 +45,10 @@ class GlobalRemover {
     }
     for_each_global([&](Value global) {
       const Inst& inst = module_[global];
-      if (!live_.contains(inst.op == Op::TypeForwardPointer ? inst.id(0) : global)) module_.erase_global(global);
+      if (live_.contains(inst.op == Op::TypeForwardPointer ? inst.id(0) : global)) return;
+      module_.erase_global(global);
+      if (is_variable(inst.op)) note_fired(module_, Transformation::DeadVariables);
+      if (info(inst.op).role == OpRole::Constant) note_fired(module_, Transformation::DeadConstants);
     });
   }
 

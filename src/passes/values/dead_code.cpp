@@ -31,7 +31,7 @@ class DeadCodeRemover {
         is_live_block_(module_.arena(), function.blocks().size()),
         stores_(module_) {}
 
-  void run() {
+  Progress run() {
     for (const Block* block : reversed(function_.blocks())) {
       for (const Value value : function_.instructions_backward(block)) visit(value, block);
     }
@@ -40,7 +40,7 @@ class DeadCodeRemover {
       mark_needs(value, module_.block(value));
     }
     for (const Value value : debug_) update_debug(value);
-    remove_dead();
+    return remove_dead();
   }
 
  private:
@@ -114,11 +114,19 @@ class DeadCodeRemover {
     }
   }
 
-  void remove_dead() {
+  bool may_hold_back_local(const Inst& inst) const {
+    return function_.has_variables() && std::ranges::any_of(inst.ids(), [&](Value operand) {
+             return is_pointer_to(module_, module_.type(operand), spv::StorageClass::Function);
+           });
+  }
+
+  Progress remove_dead() {
+    Progress progress;
     Vector<Block*> dead_headers(module_.arena());
     for (const Value value : passed_list_) {
       if (live_.contains(value)) continue;
       if (!is_terminator(module_.op(value))) {
+        progress.may_free_locals |= may_hold_back_local(module_[value]);
         function_.erase(value);
         note_fired(module_, Transformation::DeadCode);
       } else if (Block* const block = module_.block(value); block->merge) {
@@ -129,6 +137,7 @@ class DeadCodeRemover {
     for (Block* header : dead_headers) editor.remove_construct(header);
     editor.finish();
     function_.free_erased();
+    return progress;
   }
 
   Function& function_;
@@ -145,6 +154,6 @@ class DeadCodeRemover {
 
 }  // namespace
 
-void remove_dead_code(Function& function) { DeadCodeRemover(function).run(); }
+Progress remove_dead_code(Function& function) { return DeadCodeRemover(function).run(); }
 
 }  // namespace hone

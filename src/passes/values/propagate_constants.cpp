@@ -197,19 +197,9 @@ class ConstantPropagator {
   uint32_t known_successor(const Block* block) const {
     if (block->successors.size() < 2) return every_successor;
     const Value branch = function_.terminator(block);
-    const Inst& inst = module_[branch];
     const Value selector = constant_of(module_.operand(branch, 0));
     const std::optional<uint64_t> bits = scalar_bits(module_, selector);
-    if (!bits) return every_successor;
-    if (inst.op == Op::BranchConditional) return *bits != 0 ? 0 : 1;
-
-    const unsigned width = module_[module_.type(selector)].literal(0);
-    const size_t stride = switch_case_words(module_, branch);
-    for (size_t i = 0; i < inst.literals().size(); i += stride) {
-      const uint64_t high = stride > 2 ? inst.literal(i + 1) : 0;
-      if (low_bits(high << 32 | inst.literal(i), width) == *bits) return inst.literal(i + stride - 1);
-    }
-    return 0;
+    return bits ? successor_taken(module_, branch, *bits) : every_successor;
   }
 
   void take(const Block* block, uint32_t successor) {

@@ -3,10 +3,13 @@
 // Definitions come before their uses, so each instruction sees operands that are already final. Only a loop's phi can
 // change after its users were seen, and those then go on a worklist. Nothing is freed meanwhile.
 //
+// What a walk has seen stays as it is until something near it is edited, so a later walk only numbers that.
+//
 // Edges are only taken away here. The analyses from before the walk then stay true, if less than complete.
 #include <optional>
 
 #include "analysis/cache.h"
+#include "ir/branches.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/effects.h"
@@ -19,6 +22,9 @@
 
 namespace hone {
 namespace {
+
+/// How many instructions below an edit are looked at again. No pattern is deeper.
+constexpr uint8_t reach_of_an_edit = 3;
 
 class Simplifier {
  public:
@@ -34,7 +40,7 @@ class Simplifier {
     if (permitted.has(Transformation::ValueNumbering)) table_.emplace(function, dominance_, constructs_);
   }
 
-  bool run() {
+  Progress run() {
     const uint64_t flow_epoch = function_.flow_epoch();
     for (Block* block : dominance_.preorder()) {
       if (is_cut_off(block)) {
@@ -53,8 +59,11 @@ class Simplifier {
     if (function_.flow_epoch() != flow_epoch)
       std::ranges::for_each(visited_, [&](Block* block) { revisit_phis(block); });
     if (has_stale_users_) revisit_users();
+    for (const Value value : near_edits_) module_.set_novelty(value, module_.novelty(value) & Pool::edited);
     editor_.finish();
-    return is_unsettled_ || has_stale_users_ || function_.flow_epoch() != flow_epoch;
+    const bool has_lost_edges = function_.flow_epoch() != flow_epoch;
+    return {.is_unsettled = is_unsettled_ || has_stale_users_ || has_lost_edges,
+            .may_free_locals = has_new_local_pointers_ || has_lost_edges};
   }
 
  private:
@@ -70,25 +79,50 @@ class Simplifier {
   }
 
   void visit(Value value, Block* block) {
-    rewriter_.settle(value, [&](Value next) { improve(next, block); });
+    const Inst& inst = module_[value];
+    uint8_t nearness = 0;
+    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) {
+      nearness = std::max<uint8_t>(nearness, module_.novelty(operand) & ~Pool::edited);
+    });
+    // Whether a phi folds also depends on what dominates it.
+    if (nearness == 0 && module_.novelty(value) != Pool::edited && inst.op != Op::Phi)
+      return number(value, inst, block);
+    rewriter_.settle(value, [&](Value next) { improve(next, block, nearness); });
   }
 
-  void improve(Value value, Block* block) {
+  void improve(Value value, Block* block, uint8_t nearness) {
     const Inst& inst = module_[value];
     module_.operands(inst);
-    if (is_access_chain(inst.op)) {
-      if (permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
-    } else if (!inst.type) {
-      if (permitted_.has(Transformation::Simplify)) simplify_effect(value, inst);
-      return;
-    }
-    if (applies_rules_) {
+    if (is_access_chain(inst.op) && permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
+    if (!inst.type && permitted_.has(Transformation::Simplify)) simplify_effect(value, inst);
+    if (inst.type && applies_rules_) {
+      const Value previous = inst.previous();
       const Value simpler = fold(value, inst, block);
+      if (inst.previous() != previous) number_between(previous, value, block);
       if (simpler && module_.type(simpler) == inst.type) return replace(value, simpler, folding_name());
       if (rewriter_.apply(value)) return note_fired(module_, folding_name());
     }
-    const Value equal = table_ ? table_->find_or_add(value, inst, block) : Value{};
+    const bool is_edited = module_.novelty(value) == Pool::edited;
+    has_new_local_pointers_ |=
+        is_edited && (is_access_chain(inst.op) || inst.op == Op::Load || inst.op == Op::Store) && is_local(inst.id(0));
+    const uint8_t for_users = is_edited ? reach_of_an_edit : std::max<uint8_t>(nearness, 1) - 1;
+    module_.set_novelty(value, for_users);
+    if (for_users != 0) near_edits_.push_back(value);
+    number(value, inst, block);
+  }
+
+  void number(Value value, const Inst& inst, Block* block) {
+    const Value equal = table_ && inst.type ? table_->find_or_add(value, inst, block) : Value{};
     if (equal) replace(value, equal, Transformation::ValueNumbering);
+  }
+
+  /// For what a fold has put before the instruction at hand.
+  void number_between(Value previous, Value value, Block* block) {
+    for (const Value made : InstRange<true>(module_, module_[previous].next(), value)) {
+      module_.operands(made);
+      number(made, module_[made], block);
+    }
+    module_.operands(value);
   }
 
   /// Simplifying includes the rules.
@@ -104,9 +138,10 @@ class Simplifier {
   Value fold(Value value, const Inst& inst, Block* block) {
     const bool follows_copies = permitted_.has(Transformation::Simplify);
     if (inst.op == Op::Phi) return follows_copies ? fold_phi(value, block) : Value{};
-    // A rounding mode, for one, is part of what its instruction means.
-    if (effect(inst.op) != Effect::Pure || inst.ids().empty() || !algebra::has_only_permissions(module_, value))
-      return {};
+    if (effect(inst.op) != Effect::Pure || inst.ids().empty()) return {};
+    // A rounding mode is part of what a conversion means, which only the folding of constants knows.
+    if (!algebra::has_only_permissions(module_, value))
+      return can_fold_decorated(inst) ? fold_constants(module_, value) : Value{};
     if (inst.op == Op::CopyObject || is_access_chain(inst.op))
       return follows_copies && inst.ids().size() == 1 ? inst.id(0) : Value{};
     if (module_[inst.type].has(Flag::StorageOnly)) return {};
@@ -121,6 +156,12 @@ class Simplifier {
       case Op::VectorShuffle: return is_vector(module_, inst.type) ? fold_vector(function_, value) : Value{};
       default: return fold_operation(value, inst);
     }
+  }
+
+  /// In a shader a rounded conversion may feed only a store, and need not have a type that constants can have.
+  bool can_fold_decorated(const Inst& inst) const {
+    const bool is_conversion = inst.op >= Op::ConvertFToU && inst.op <= Op::FConvert;
+    return is_conversion && is_constant(module_.op(inst.id(0))) && !module_[inst.type].has(Flag::StorageOnly);
   }
 
   Value fold_operation(Value value, const Inst& inst) {
@@ -240,16 +281,7 @@ class Simplifier {
     if (block->successors.size() == 1)
       return inst.op == Op::Switch && inst.literals().empty() ? nullptr : block->successor(0);
     const std::optional<uint64_t> bits = scalar_bits(module_, inst.id(0));
-    if (!bits) return nullptr;
-    if (inst.op == Op::BranchConditional) return *bits != 0 ? block->if_true() : block->if_false();
-
-    const unsigned width = module_[module_.type(inst.id(0))].literal(0);
-    const size_t stride = switch_case_words(module_, branch);
-    for (size_t i = 0; i < inst.literals().size(); i += stride) {
-      const uint64_t high = stride > 2 ? inst.literal(i + 1) : 0;
-      if (low_bits(high << 32 | inst.literal(i), width) == *bits) return block->successor(inst.literal(i + stride - 1));
-    }
-    return block->successor(0);
+    return bits ? block->successor(successor_taken(module_, branch, *bits)) : nullptr;
   }
 
   /// Whether a loop can do without its back edge. Its continue target is then a plain block, which no `continue`
@@ -291,13 +323,15 @@ class Simplifier {
   algebra::Rewriter rewriter_;
   std::optional<ValueTable> table_;
   Vector<Block*> visited_{module_.arena()};
+  Vector<Value> near_edits_{module_.arena()};
   bool applies_rules_;
+  bool has_new_local_pointers_ = false;
   bool has_stale_users_ = false;
   bool is_unsettled_ = false;
 };
 
 }  // namespace
 
-bool simplify(Function& function, Transformations permitted) { return Simplifier(function, permitted).run(); }
+Progress simplify(Function& function, Transformations permitted) { return Simplifier(function, permitted).run(); }
 
 }  // namespace hone

@@ -18,6 +18,7 @@ void convert_local_access_chains(Function& function) {
     const Local& local = uses.locals[use.local];
     const bool is_whole = use.pointer == local.variable && use.kind != LocalUse::Chain;
     if (local.escapes || local.is_dynamic || is_whole || function.module()[use.user].has(Flag::Erased)) continue;
+    if (use.kind == LocalUse::Chain) note_fired(function.module(), Transformation::ConvertAccessChains);
     Builder builder = Builder::before(function, use.user);
     if (use.kind == LocalUse::Load) {
       members.extract(use.user, builder.load(local.variable));

@@ -4,6 +4,7 @@
 #include "ir/builder.h"
 #include "ir/decorations.h"
 #include "ir/effects.h"
+#include "passes/transformation.h"
 
 namespace hone {
 namespace {
@@ -136,6 +137,7 @@ Value PrivateLocalizer::make_local(Function& function, Value global) {
   module_.copy_annotations(global, local);
   module_.add_flags(global, {Flag::Localized});
   module_.note_change();
+  note_fired(module_, Transformation::PrivateToLocal);
   return local;
 }
 

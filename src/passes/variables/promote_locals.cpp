@@ -106,7 +106,9 @@ class Promoter {
     rename();
     fill_phis();
     for (uint32_t i = 0; i < slots_.size(); ++i) {
-      if (slots_[i].is_promoted) function_.erase(uses_.locals[i].variable);
+      if (!slots_[i].is_promoted) continue;
+      function_.erase(uses_.locals[i].variable);
+      note_fired(module_, Transformation::PromoteLocals);
     }
   }
 
@@ -235,6 +237,7 @@ class Promoter {
           is_whole ? module_.operand(use.user, 1) : members_.insert(use.user, variable(use.local), read(use.local));
       write(use.local, Content::of(stored));
     }
+    if (use.kind == LocalUse::Chain) note_fired(module_, Transformation::ConvertAccessChains);
     // A debug instruction can use two variables.
     if (!module_[use.user].has(Flag::Erased)) function_.erase(use.user);
   }

@@ -133,6 +133,7 @@ class Splitter {
   }
 
   void split(Value variable) {
+    note_fired(module_, Transformation::SplitLocals);
     if (module_.has(Feature::PhysicalPointers)) forget_alignments();
     members_.clear();
     find_relaxed_members(target(variable));
