@@ -71,7 +71,7 @@ TEST(Cache, PassesThatChangeNothingKeepEverything) {
   split_locals(function, false, budget);
   promote_locals(function, true);
   convert_local_access_chains(function);
-  EXPECT_FALSE(simplify(function, everything()));
+  EXPECT_FALSE(simplify(function, everything()).is_unsettled);
   remove_dead_code(function);
   merge_blocks(function, everything());
   place_handles(function);

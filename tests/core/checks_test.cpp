@@ -24,7 +24,7 @@ class Checks : public testing::Test {
   std::string complaint(const std::function<void()>& pass) {
     const Options options;
     try {
-      Steps(in.module, options).run("faulty", function, pass);
+      Steps(in.module, options, {}).run("faulty", function, pass);
     } catch (const InternalError& error) {
       return error.what();
     }
@@ -153,13 +153,13 @@ TEST_F(Checks, FindControlFlowThatChangedWhileNothingDid) {
 TEST_F(Checks, AcceptASweepOfWhatAnEarlierPassErased) {
   const Options options;
   module.erase_global(module.intern(Op::Undef, module.type(in.value("a"))));
-  EXPECT_NO_THROW(Steps(module, options).run("sweep", module, [&] { module.sweep_globals(); }));
+  EXPECT_NO_THROW(Steps(module, options, {}).run("sweep", module, [&] { module.sweep_globals(); }));
 }
 
 TEST_F(Checks, FindGlobalsThatChangedWhileNothingDid) {
   const Options options;
   const auto pass = [&] { module.add_flags(module.globals.back(), {Flag::RelaxedPrecision}); };
-  EXPECT_THROW(Steps(module, options).run("faulty", module, pass), InternalError);
+  EXPECT_THROW(Steps(module, options, {}).run("faulty", module, pass), InternalError);
 }
 
 }  // namespace

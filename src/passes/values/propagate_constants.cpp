@@ -6,6 +6,7 @@
 // comes in with, and that a branch on a constant goes one way, and takes back whatever turns out to be wrong. A value
 // is given up once at most, so time is linear. Only loops with a phi for which there is hope are looked at, and only
 // values that are constant so far have their users listed.
+#include "ir/branches.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
 #include "passes/passes.h"
