@@ -114,10 +114,21 @@ class Pipeline {
       steps_.run_if({SplitPhis}, "split-phis", split_phis, function);
       steps_.run_if({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function,
                     permitted_);
+      if (!simplify_branches_and_clean(function, cleaner)) break;
+    }
+  }
+
+  /// An if that goes can leave the one around it simple. Returns what `Cleaner::clean` does.
+  bool simplify_branches_and_clean(Function& function, Cleaner& cleaner) {
+    bool has_progress = false;
+    for (unsigned round = 0; round < max_refinements; ++round) {
+      const uint64_t flow_epoch = function.flow_epoch();
       steps_.run_if({ThreadBranches, MergeIfs, IfConversion, ConditionalDiscard}, "simplify-branches",
                     simplify_branches, function, permitted_);
-      if (!cleaner.clean()) break;
+      has_progress |= cleaner.clean();
+      if (has_progress || function.flow_epoch() == flow_epoch) break;
     }
+    return has_progress;
   }
 
   /// Returns whether it unrolled a loop.

@@ -91,8 +91,8 @@ class VariableNarrower {
     uint32_t node = shapes_.root(access.variable);
     Type type = types_.type_of(node);
     for (Value index : variables_.path(access)) {
-      const std::optional<uint32_t> position =
-          types_.changes(node) ? constant_position(module_, shapes_[node].type, index) : std::nullopt;
+      std::optional<uint32_t> position;
+      if (types_.changes(node)) position = constant_position(module_, shapes_[node].type, index);
       const uint32_t moved = position ? types_.new_position(node, *position) : 0;
       if (moved == NarrowTypes::dropped) return {};
       if (moved == NarrowTypes::sole) break;
