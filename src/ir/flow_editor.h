@@ -97,6 +97,10 @@ inline bool is_switch(const Function& function, const Block* block) {
   return function.module().op(function.terminator(block)) == Op::Switch;
 }
 
+/// Whether other arms or cases run into `target` in a way that is allowed only because `header` goes there too: by a
+/// branch without a merge, or by several paths that reconverge. Such an edge may be neither folded nor moved.
+bool needs_edge_from(const Block* header, const Block* target);
+
 /// The order that `Function::blocks` is kept in, worked out afresh. Every block must be reachable.
 Vector<Block*> structured_order(const Function& function);
 

@@ -41,6 +41,17 @@ Spine follow_spine(const Block* header) {
 
 }  // namespace
 
+bool needs_edge_from(const Block* header, const Block* target) {
+  const bool structured = header->function->module().has(Feature::Structured);
+  if (!structured || header->header != Header::Selection || target->is_exit()) return false;
+  bool is_joined = false;
+  for (const Edge edge : target->predecessors) {
+    if (edge.block == header || is_back_edge(edge.block, target)) continue;
+    if (std::exchange(is_joined, true) || edge.block->successors.size() > 1) return true;
+  }
+  return false;
+}
+
 Vector<Block*> structured_order(const Function& function) {
   struct Frame {
     Block* block;

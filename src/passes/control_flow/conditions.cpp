@@ -5,39 +5,11 @@
 namespace hone {
 namespace {
 
-struct Spelling {
-  Op canonical = Op::Nop;
-  bool is_swapped = false;
-  bool is_negated = false;
-};
-
-Spelling spelling_of(Op op) {
-  using enum Op;
-  switch (op) {
-    case IEqual:
-    case SLessThan:
-    case ULessThan:
-    case FOrdEqual:
-    case FOrdNotEqual:
-    case FOrdLessThan:
-    case FOrdLessThanEqual: return {op};
-    case INotEqual: return {IEqual, false, true};
-    case SGreaterThan: return {SLessThan, true, false};
-    case SGreaterThanEqual: return {SLessThan, false, true};
-    case SLessThanEqual: return {SLessThan, true, true};
-    case UGreaterThan: return {ULessThan, true, false};
-    case UGreaterThanEqual: return {ULessThan, false, true};
-    case ULessThanEqual: return {ULessThan, true, true};
-    case FUnordNotEqual: return {FOrdEqual, false, true};
-    case FUnordEqual: return {FOrdNotEqual, false, true};
-    case FOrdGreaterThan: return {FOrdLessThan, true, false};
-    case FUnordGreaterThanEqual: return {FOrdLessThan, false, true};
-    case FUnordLessThanEqual: return {FOrdLessThan, true, true};
-    case FOrdGreaterThanEqual: return {FOrdLessThanEqual, true, false};
-    case FUnordGreaterThan: return {FOrdLessThanEqual, false, true};
-    case FUnordLessThan: return {FOrdLessThanEqual, true, true};
-    default: return {};
-  }
+/// Of a comparison and its opposite, the one that is false for NaN stands for both, or for integers the narrower one.
+bool stands_for_its_opposite(const Comparison& comparison) {
+  const Orders holds = comparison.holds;
+  if (comparison.domain == Domain::Float) return !holds.has(Order::Unordered);
+  return holds == Orders{Order::Less} || holds == Orders{Order::Equal} || holds == Orders{Order::Greater};
 }
 
 /// An integer that is ordered as the float is. None where modes decide the outcome: for infinities, NaNs and denormals.
@@ -50,22 +22,17 @@ std::optional<int64_t> float_rank(const Inst& type, uint64_t bits) {
   return static_cast<int64_t>(magnitude) * (magnitude == bits ? 1 : -1);
 }
 
-std::optional<bool> compare_constants(Op op, const Inst& type, uint64_t a, uint64_t b) {
-  if (type.op == Op::TypeInt) {
-    if (op == Op::IEqual) return a == b;
-    if (op == Op::ULessThan) return a < b;
-    if (op == Op::SLessThan) return sign_extend(a, type.literal(0)) < sign_extend(b, type.literal(0));
-  }
+template <class Number>
+Order order_between(Number a, Number b) {
+  return a < b ? Order::Less : a == b ? Order::Equal : Order::Greater;
+}
+
+std::optional<Order> order_of_constants(Domain domain, const Inst& type, uint64_t a, uint64_t b) {
+  if (domain == Domain::Unsigned) return order_between(a, b);
+  if (type.op == Op::TypeInt) return order_between(sign_extend(a, type.literal(0)), sign_extend(b, type.literal(0)));
   const std::optional<int64_t> x = float_rank(type, a);
   const std::optional<int64_t> y = float_rank(type, b);
-  if (!x || !y) return std::nullopt;
-  switch (op) {
-    case Op::FOrdEqual: return *x == *y;
-    case Op::FOrdNotEqual: return *x != *y;
-    case Op::FOrdLessThan: return *x < *y;
-    case Op::FOrdLessThanEqual: return *x <= *y;
-    default: return std::nullopt;
-  }
+  return x && y ? std::optional(order_between(*x, *y)) : std::nullopt;
 }
 
 }  // namespace
@@ -78,21 +45,25 @@ Predicate predicate_of(const Module& module, Value condition) {
     condition = module.operand(condition, 0);
   }
   const bool is_negated = negations % 2 != 0;
-  const Spelling spelling = spelling_of(module.op(condition));
-  if (spelling.canonical == Op::Nop) return {.left = condition, .is_negated = is_negated};
+  const std::optional<Comparison> written = comparison_of(module.op(condition));
+  if (!written) return {.left = condition, .is_negated = is_negated};
+  const bool is_opposite = !stands_for_its_opposite(*written);
+  const Comparison comparison = is_opposite ? written->negated() : *written;
+  const bool is_swapped = comparison.holds.has(Order::Greater) && !comparison.holds.has(Order::Less);
   const std::span<const Value> sides = module.operands(condition);
-  return {spelling.canonical, sides[spelling.is_swapped ? 1 : 0], sides[spelling.is_swapped ? 0 : 1],
-          is_negated != spelling.is_negated};
+  return {is_swapped ? comparison.swapped() : comparison, sides[is_swapped ? 1 : 0], sides[is_swapped ? 0 : 1],
+          is_negated != is_opposite};
 }
 
 std::optional<bool> constant_outcome(const Module& module, const Predicate& predicate) {
   const std::optional<uint64_t> left = scalar_bits(module, predicate.left);
   if (!left) return std::nullopt;
-  if (predicate.op == Op::Nop) return (*left != 0) != predicate.is_negated;
+  if (!predicate.comparison) return (*left != 0) != predicate.is_negated;
   const std::optional<uint64_t> right = scalar_bits(module, predicate.right);
   if (!right) return std::nullopt;
-  const std::optional<bool> holds = compare_constants(predicate.op, module[module.type(predicate.left)], *left, *right);
-  return holds ? std::optional(*holds != predicate.is_negated) : std::nullopt;
+  const auto [domain, holds] = *predicate.comparison;
+  const std::optional<Order> order = order_of_constants(domain, module[module.type(predicate.left)], *left, *right);
+  return order ? std::optional(holds.has(*order) != predicate.is_negated) : std::nullopt;
 }
 
 std::optional<bool> way_taken(const Dominance& dominance, const Block* fork, const Block* block, uint32_t position) {

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "analysis/comparison.h"
 #include "analysis/dominance.h"
 #include "ir/effects.h"
 
@@ -10,18 +11,19 @@ namespace hone {
 
 /// A condition in a form that is the same for `a < b`, `b > a` and `!(a >= b)`. The identities hold for NaN too.
 struct Predicate {
-  Op op = Op::Nop;  // Nop if `left` is itself the boolean
+  std::optional<Comparison> comparison{};  // none if `left` is itself the boolean
   Value left{};
   Value right{};
   bool is_negated = false;
 
   /// Whether the two are equal or opposite.
   bool asks_the_same(const Predicate& other) const {
-    if (op != other.op) return false;
+    if (comparison != other.comparison) return false;
     return (left == other.left && right == other.right) ||
            (is_symmetric() && left == other.right && right == other.left);
   }
-  bool is_symmetric() const { return op == Op::IEqual || op == Op::FOrdEqual || op == Op::FOrdNotEqual; }
+  bool is_symmetric() const { return comparison && comparison->swapped() == *comparison; }
+  bool equates_bits() const { return comparison == Comparison{Domain::Unsigned, {Order::Equal}}; }
 };
 
 Predicate predicate_of(const Module& module, Value condition);
@@ -37,6 +39,10 @@ inline Value branch_condition(const Function& function, const Block* block) {
   if (module.op(branch) != Op::BranchConditional) return {};
   const Value condition = module.operand(branch, 0);
   return module.op(module.type(condition)) == Op::TypeBool ? condition : Value{};
+}
+
+inline bool is_phi_of(const Module& module, const Block* block, Value value) {
+  return module.op(value) == Op::Phi && module.block(value) == block;
 }
 
 inline Block* target_if(const Block* block, bool way) { return way ? block->if_true() : block->if_false(); }

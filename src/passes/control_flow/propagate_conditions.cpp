@@ -78,14 +78,14 @@ class ConditionPropagator {
 
   KnownComparison& find_comparison(const Predicate& asked) {
     const auto [low, high] = std::minmax(asked.left.index, asked.right.index);
-    return comparisons_.find(mix_hash(mix_hash(static_cast<uint64_t>(asked.op), low), high),
+    return comparisons_.find(mix_hash(mix_hash(0, low), high),
                              [&](const KnownComparison& known) { return known.predicate.asks_the_same(asked); });
   }
 
   void learn_comparison(const Predicate& predicate, bool holds, const Block* scope) {
     KnownComparison& known = find_comparison(predicate);
     if (!recall(known.fact, scope)) known = {predicate, add_fact(scope, holds ? 1 : 0)};
-    if (predicate.op != Op::IEqual || !holds) return;
+    if (!predicate.equates_bits() || !holds) return;
     if (const auto bits = integer_value(module_, predicate.right)) learn_value(predicate.left, *bits, scope);
     if (const auto bits = integer_value(module_, predicate.left)) learn_value(predicate.right, *bits, scope);
   }
@@ -103,7 +103,7 @@ class ConditionPropagator {
         for (const Value operand : operands) parts_.push_back({operand, holds});
       } else if (op == Op::Select) {
         learn_from_select(operands, holds);
-      } else if (const Predicate predicate = predicate_of(module_, value); predicate.op != Op::Nop) {
+      } else if (const Predicate predicate = predicate_of(module_, value); predicate.comparison) {
         learn_comparison(predicate, holds != predicate.is_negated, scope);
       }
     }
@@ -143,7 +143,7 @@ class ConditionPropagator {
   std::optional<uint64_t> recall_condition(Value condition, const Block* place) {
     if (module_.op(module_.type(condition)) != Op::TypeBool) return std::nullopt;
     const Predicate asked = predicate_of(module_, condition);
-    const auto bits = recall(asked.op == Op::Nop ? fact_about_[asked.left] : find_comparison(asked).fact, place);
+    const auto bits = recall(asked.comparison ? find_comparison(asked).fact : fact_about_[asked.left], place);
     return bits ? std::optional(*bits ^ (asked.is_negated ? 1U : 0U)) : std::nullopt;
   }
 

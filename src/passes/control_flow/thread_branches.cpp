@@ -51,11 +51,8 @@ class Threader {
   /// What `value` is for the invocations that enter the block by the edge at `position`.
   Value value_from(const ThreadPlan& plan, uint32_t position, Value value) {
     const bool way = plan.takes(position, true);
-    const auto is_phi_of = [&](const Block* block) {
-      return module_.op(value) == Op::Phi && module_.block(value) == block;
-    };
-    if (is_phi_of(plan.passage(way))) value = module_.operand(value, 0);
-    if (is_phi_of(plan.block)) return module_.operand(value, position);
+    if (is_phi_of(module_, plan.passage(way), value)) value = module_.operand(value, 0);
+    if (is_phi_of(module_, plan.block, value)) return module_.operand(value, position);
     const bool is_condition = module_.block(value) == plan.block;
     return is_condition ? scalar_constant(module_, module_.type(value), way ? 1 : 0) : value;
   }

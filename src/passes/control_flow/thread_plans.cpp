@@ -46,10 +46,6 @@ class ThreadPlanner {
 
   State state(const Block* block) const { return states_.empty() ? State{} : states_[block->index]; }
 
-  bool is_phi_of(const Block* block, Value value) const {
-    return module_.op(value) == Op::Phi && module_.block(value) == block;
-  }
-
   bool is_if(const Block* header) const {
     return header && header->header == Header::Selection && branch_condition(function_, header);
   }
@@ -62,9 +58,9 @@ class ThreadPlanner {
   /// What `asked` comes to for the invocations that enter `block` by one edge.
   Predicate on_edge(Predicate asked, const Block* block, uint32_t position) const {
     for (Value* side : {&asked.left, &asked.right}) {
-      if (is_phi_of(block, *side)) *side = module_.operand(*side, position);
+      if (is_phi_of(module_, block, *side)) *side = module_.operand(*side, position);
     }
-    if (asked.op != Op::Nop) return asked;
+    if (asked.comparison) return asked;
     Predicate inner = predicate_of(module_, asked.left);
     inner.is_negated ^= asked.is_negated;
     return inner;
@@ -88,7 +84,7 @@ class ThreadPlanner {
   bool find_takers(ThreadPlan& plan) {
     const Block* const block = plan.block;
     const Predicate asked = predicate_of(module_, branch_condition(function_, block));
-    if (!is_phi_of(block, asked.left) && !is_phi_of(block, asked.right)) {
+    if (!is_phi_of(module_, block, asked.left) && !is_phi_of(module_, block, asked.right)) {
       if (!repeats_branch_of(block->merge_of, asked)) return false;
       plan.transformation = Transformation::MergeIfs;
     }
@@ -117,7 +113,10 @@ class ThreadPlanner {
     };
     plan.passages = {find_passage(plan.block, false), find_passage(plan.block, true)};
     if (knows_all(plan)) {
-      if (plan.takers[0] == 0 || plan.takers[1] == 0) return settle_on(ThreadPlan::Fold, plan.takers[1] != 0);
+      if (plan.takers[0] == 0 || plan.takers[1] == 0) {
+        const bool way = plan.takers[1] != 0;
+        return !needs_edge_from(plan.block, target_if(plan.block, !way)) && settle_on(ThreadPlan::Fold, way);
+      }
       if (can_choose(plan)) return settle_on(ThreadPlan::Choose, true);
     }
     if (!can_bypass(plan.block)) return false;
@@ -175,6 +174,9 @@ class ThreadPlanner {
     const Block* const left = exit->merge_of ? exit->merge_of : exit->continue_of;
     // There is no break through two levels of switch, and none at all from an if.
     if (!exit->is_exit() || !(left->is_loop() || (is_switch(function_, left) && is_if(header)))) return false;
+    // Invocations need not reconverge at a continue target, so all that continue must have been together already.
+    const bool leave_together = knows_all(plan) && is_if(header) && std::has_single_bit(plan.takers[way ? 1 : 0]);
+    if (!exit->merge_of && !leave_together) return false;
     if (exit->predecessors.size() > max_phi_predecessors / max_threaded_predecessors) return false;
     for (uint32_t i = 0; i < block->predecessors.size(); ++i) {
       if (plan.takes(i, way) && !can_divert(block->predecessor(i), exit)) return false;
@@ -198,7 +200,8 @@ class ThreadPlanner {
   bool can_join(const ThreadPlan& plan) const {
     const Block* const block = plan.block;
     for (uint32_t i = 0; i < 2; ++i) {
-      if (!can_divert(block->predecessor(i), target_if(block, plan.takes(i, true)))) return false;
+      const Block* const target = target_if(block, plan.takes(i, true));
+      if (!can_divert(block->predecessor(i), target) || needs_edge_from(block, target)) return false;
     }
     const Value hints = block->merge_of ? block->merge_of->hints : Value{};
     return !block->hints || (hints && same_instruction(module_[hints], module_[block->hints]));
@@ -209,7 +212,7 @@ class ThreadPlanner {
     for (unsigned level = 0; level < max_sunk_levels; ++level) {
       if (block->predecessors.size() != 2 || !is_if(block->merge_of) || !only_computes(block, flag)) return false;
       if (repeats_branch_of(block->merge_of, predicate_of(module_, flag))) return true;
-      if (!is_phi_of(block, flag)) return false;
+      if (!is_phi_of(module_, block, flag)) return false;
       const auto is_known = [&](uint32_t position) { return is_constant(module_.op(module_.operand(flag, position))); };
       if (is_known(0) == is_known(1)) return is_known(0);
       const uint32_t inner = is_known(0) ? 1 : 0;
@@ -226,7 +229,7 @@ class ThreadPlanner {
     if (!module_.has(Feature::Structured) || plan.arrival(way).block != merge || merge->is_loop()) return false;
     const Value condition = branch_condition(function_, block);
     const uint32_t position = plan.takes(0, way) ? 1 : 0;
-    if (!is_phi_of(block, condition)) return false;
+    if (!is_phi_of(module_, block, condition)) return false;
     if (!would_join(block->predecessor(position), module_.operand(condition, position))) return false;
     unsigned phis = 0;
     for ([[maybe_unused]] const Value phi : function_.phis(merge)) ++phis;
