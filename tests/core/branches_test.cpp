@@ -79,6 +79,31 @@ TEST(Branches, ALongRowOfIfsOnOneConditionGetsNoPhiForEachValueAndIf) {
   EXPECT_LT(in.module.size(), size + 20 * 1000);
 }
 
+TEST(Branches, ALongRowOfKillsOnOneConditionIsNotWalkedAgainForEach) {
+  const Loaded in("func %f(%c: bool)\n" +
+                  repeat(1000, "at#: BranchConditional %c kill# at$, merge at$\nkill#: Kill\n") + "at1000: Return\n");
+  const int left = branches_after_one_run(in.function(), Transformation::ConditionalDiscard);
+  EXPECT_GT(left, 1);
+  EXPECT_LT(left, 20);
+}
+
+TEST(Branches, MergedAndBypassedBlocksAreCounted) {
+  Loaded in(R"(func %f(%c: bool, %p: ptr<Function, u32>)
+    entry: Branch test
+    test:  BranchConditional %c hit idle, merge done
+    hit:   Store %p 1u
+           Branch done
+    idle:  Branch done
+    done:  Return)");
+  Tally tally(in.module.arena());
+  in.module.tally = &tally;
+  merge_blocks(in.function(), {Transformation::MergeBlocks, Transformation::BypassEmptyBlocks});
+  std::vector<std::string_view> names;
+  for (const auto& [name, times] : tally.rows()) names.insert(names.end(), times, name);
+  std::ranges::sort(names);
+  EXPECT_EQ(names, (std::vector<std::string_view>{"cfg-cleanup", "merge-blocks"}));
+}
+
 /// Only the operand that is described matters to a pass.
 void describe(Function& function, Value position, Value described) {
   const Value any = undef(function.module(), uint_type(function.module()));

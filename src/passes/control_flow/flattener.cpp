@@ -9,6 +9,8 @@ namespace hone {
 namespace {
 
 constexpr unsigned max_select_work = 16;
+// Guards leave no summary, and on one condition they add no work, so a row of them would be walked again for each.
+constexpr uint32_t max_blocks_around_guards = 64;
 constexpr unsigned unlimited_work = UINT32_MAX / 4;
 
 /// Nop unless `arm` does nothing but discard.
@@ -58,6 +60,7 @@ Arm Flattener::follow(Block* header, bool way, unsigned budget, bool to_next_gua
     Block* const block = arm.end.block;
     const bool is_own = block->predecessors.size() == 1 && (!block->is_exit() || block->merge_of == header);
     if (block->is_loop() || !(is_own || block == merge_of_guard)) return arm;
+    if (guards_ != Guards::None && followed_.size() == max_blocks_around_guards) return arm;
 
     const bool takes_guard = guards_ == Guards::OneInEachArm && !arm.guard;
     const DiscardGuard guard = takes_guard ? find_discard_guard(function_, block) : DiscardGuard{};

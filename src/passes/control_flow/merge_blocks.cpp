@@ -49,8 +49,12 @@ void merge_blocks(Function& function, Transformations permitted) {
     if (is_gone) continue;
     while (permitted.has(Transformation::MergeBlocks) && can_absorb_successor(function, nesting, block)) {
       editor.absorb_successor(block);
+      note_fired(function.module(), Transformation::MergeBlocks);
     }
-    if (permitted.has(Transformation::BypassEmptyBlocks) && is_empty_arm(function, block)) editor.bypass(block);
+    if (permitted.has(Transformation::BypassEmptyBlocks) && is_empty_arm(function, block)) {
+      editor.bypass(block);
+      note_fired(function.module(), Transformation::BypassEmptyBlocks);
+    }
   }
   editor.finish();
 }
