@@ -171,6 +171,7 @@ class SignatureEditor {
     for (uint32_t i = 0; i < arguments.size(); ++i) {
       if (passings_[i].stays) operands.push_back(arguments[i]);
       if (passings_[i].copies_in) operands.push_back(builder.load(arguments[i]));
+      if (passings_[i].copies_in && passings_[i].copies_out) keep_precision_of(arguments[i], function_.parameters()[i]);
     }
     if (!changes_result_) return caller.rewrite(call, Op::FunctionCall, operands);
 
@@ -185,6 +186,12 @@ class SignatureEditor {
     if (result) caller.set_flags(result, module_[call].flags & Flags{Flag::RelaxedPrecision});
     // Debug information may still name a result that has gone.
     caller.replace(call, result ? result : undef(module_, old_result_));
+  }
+
+  /// What the callee leaves alone now passes through its local, and must come back as it was.
+  void keep_precision_of(Value argument, Value parameter) {
+    if (module_[root_pointer(module_, argument)].has(Flag::RelaxedPrecision)) return;
+    function_.set_flags(parameter, module_[parameter].flags - Flags{Flag::RelaxedPrecision});
   }
 
   void edit_returns() {
