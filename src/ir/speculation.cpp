@@ -58,8 +58,6 @@ bool can_speculate_load(const Module& module, Value load) {
   return variable && is_always_readable(module, variable);
 }
 
-}  // namespace
-
 bool is_cooperative(const Module& module, const Inst& inst) {
   const auto is_shared = [&](Type type) {
     return module.op(type) == Op::TypeCooperativeMatrixKHR || module.op(type) == Op::TypeCooperativeMatrixNV;
@@ -67,13 +65,18 @@ bool is_cooperative(const Module& module, const Inst& inst) {
   return is_shared(inst.type) || (inst.op == Op::CompositeExtract && is_shared(module.type(inst.id(0))));
 }
 
+}  // namespace
+
+bool is_tied_to_its_place(const Module& module, Value value) {
+  const Inst& inst = module[value];
+  return inst.has(Flag::Volatile) || is_cooperative(module, inst) ||
+         has_decoration(module, value, spv::Decoration::Uniform) ||
+         has_decoration(module, value, spv::Decoration::UniformId);
+}
+
 bool can_speculate(const Module& module, Value value) {
   const Inst& inst = module[value];
-  if (inst.has(Flag::Volatile) || is_cooperative(module, inst)) return false;
-  // Values may agree among the invocations that take a branch, and not among all that reach it.
-  if (has_decoration(module, value, spv::Decoration::Uniform) ||
-      has_decoration(module, value, spv::Decoration::UniformId))
-    return false;
+  if (is_tied_to_its_place(module, value)) return false;
   if (is_access_chain(inst.op)) return bool(variable_in_bounds(module, value));
   if (module[inst.type].has(Flag::Opaque)) return false;
   if (inst.op == Op::Load) return can_speculate_load(module, value);

@@ -17,8 +17,9 @@ inline void drop_overflow_promises(Function& function, Value value) {
   function.set_flags(value, function.module()[value].flags - Flags{Flag::NoSignedWrap, Flag::NoUnsignedWrap});
 }
 
-/// Whether an instruction makes or takes a cooperative matrix, which a whole group holds and works on together.
-bool is_cooperative(const Module& module, const Inst& inst);
+/// Whether even a pure instruction has to stay where it is: it is volatile, works on a cooperative matrix together with
+/// its group, or promises a result that is uniform among the invocations that meet at this very place.
+bool is_tied_to_its_place(const Module& module, Value value);
 
 /// A rough price in instructions of a scalar GPU. Naming a part of a value or of memory is free, a vector pays for
 /// each component, and an access of memory for some of its wait.

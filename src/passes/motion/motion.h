@@ -23,10 +23,7 @@ inline bool can_move(const Module& module, Value value) {
   } else if (effect(inst.op) != Effect::Pure) {
     return false;
   }
-  // A promise of uniformity speaks of the invocations that meet at this very place.
-  return !inst.has(Flag::Volatile) && !is_cooperative(module, inst) &&
-         !has_decoration(module, value, spv::Decoration::Uniform) &&
-         !has_decoration(module, value, spv::Decoration::UniformId);
+  return !is_tied_to_its_place(module, value);
 }
 
 /// Whether an invocation may never get past the instruction, as with a call of a function that discards.
