@@ -158,12 +158,7 @@ bool FlowEditor::repair_folded_if(Block* header) {
 // A switch without cases, or a loop of one trip, is needed only for as long as something breaks out of it.
 bool FlowEditor::dissolve_scope(Block* header) {
   const Spine spine = follow_spine(header);
-  if (Block* const fork = spine.fork) {
-    // Before the switch was folded, one of these targets was a case to fall through to.
-    const bool needs_merge = fork->if_true() != header->merge && fork->if_false() != header->merge;
-    if (needs_merge) make_selection(fork, nullptr);
-    return needs_merge;
-  }
+  if (spine.fork) return false;
   if (header->merge && !(spine.reaches_merge && header->merge->predecessors.size() == 1)) return false;
   clear_header(header);
   set_terminator(header, Op::Branch);

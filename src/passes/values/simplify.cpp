@@ -295,19 +295,12 @@ class Simplifier {
            (before->successors.size() == 1 || before->if_true() == loop->merge || before->if_false() == loop->merge);
   }
 
-  /// Invocations that fall through to a case by several paths reconverge there only because it is one.
-  bool joins_paths_as_a_case(const Block* header, const Block* target) const {
-    const auto falls_through = [&](Edge edge) { return edge.block != header && !is_back_edge(edge.block, target); };
-    return module_.has(Feature::Structured) && !target->is_exit() &&
-           std::ranges::count_if(target->predecessors, falls_through) > 1;
-  }
-
   void fold_branch(Block* block) {
     Block* const target = known_target(block);
     if (!target) return;
     for (const Edge edge : block->successors) {
       if (edge.block == target) continue;
-      if (is_back_edge(block, edge.block) ? !can_lose_back_edge(edge.block) : joins_paths_as_a_case(block, edge.block))
+      if (is_back_edge(block, edge.block) ? !can_lose_back_edge(edge.block) : needs_edge_from(block, edge.block))
         return;
     }
     editor_.fold_branch(block, target);
