@@ -27,7 +27,7 @@ bool holds_numbers(const Module& module, Value value, const N& numbers) {
 }
 
 template <class N>
-N::Facts facts_of_constant(const Module& module, const N& numbers, Value value) {
+typename N::Facts facts_of_constant(const Module& module, const N& numbers, Value value) {
   const auto of_scalar = [&](Value scalar) {
     if (module.op(scalar) == Op::ConstantNull) return numbers.exactly(0);
     const std::optional<uint64_t> bits = scalar_bits(module, scalar);
@@ -140,7 +140,7 @@ bool Ranges::try_to_keep(const N& numbers, Value value) {
 }
 
 template <class N>
-N::Facts Ranges::as_defined(const N& numbers, Value value) {
+typename N::Facts Ranges::as_defined(const N& numbers, Value value) {
   if (!holds_numbers(module_, value, numbers)) return numbers.any();
   if (!module_.block(value)) return facts_of_constant(module_, numbers, value);
   if (is_kept(value)) return std::get<Vector<typename N::Facts>>(kept_)[slots_[value].place - 1];
@@ -150,13 +150,13 @@ N::Facts Ranges::as_defined(const N& numbers, Value value) {
 }
 
 template <class N>
-N::Facts Ranges::at(const N& numbers, Value value, const Block* block) {
+typename N::Facts Ranges::at(const N& numbers, Value value, const Block* block) {
   if (is_constant(module_.op(value))) return as_defined(numbers, value);
   return given(numbers, as_defined(numbers, value), value, guards_.on(value, block));
 }
 
 template <class N>
-N::Facts Ranges::given(const N& numbers, typename N::Facts facts, Value subject, const Relations& relations) {
+typename N::Facts Ranges::given(const N& numbers, typename N::Facts facts, Value subject, const Relations& relations) {
   for (const Relation& relation : reversed(relations)) {
     if (relation.subject != subject || (relation.comparison.domain == Domain::Float) != are_floats<N>) continue;
     // A relaxed comparison has seen only 16 bits, and a later use of what is undefined sees another value.
@@ -189,7 +189,7 @@ FloatFacts Ranges::operand(const Floats& numbers, const Site& site, size_t index
 }
 
 template <class N>
-N::Facts Ranges::of_instruction(const N& numbers, const Site& site) {
+typename N::Facts Ranges::of_instruction(const N& numbers, const Site& site) {
   const typename N::Facts facts = [&] {
     switch (site.inst.op) {
       case Op::Phi: return of_phi(numbers, site);
@@ -216,7 +216,7 @@ bool Ranges::is_worth_joining(const N& numbers, const typename N::Facts& so_far,
 
 /// For an instruction whose components each come from one of its first `count` operands.
 template <class N>
-N::Facts Ranges::of_parts(const N& numbers, const Site& site, size_t count) {
+typename N::Facts Ranges::of_parts(const N& numbers, const Site& site, size_t count) {
   if (count == 0) return numbers.any();
   typename N::Facts facts = operand(numbers, site, 0);
   for (size_t i = 1; i < count && is_worth_joining(numbers, facts, i); ++i) {
@@ -226,7 +226,7 @@ N::Facts Ranges::of_parts(const N& numbers, const Site& site, size_t count) {
 }
 
 template <class N>
-N::Facts Ranges::of_select(const N& numbers, const Site& site) {
+typename N::Facts Ranges::of_select(const N& numbers, const Site& site) {
   const auto arm = [&](bool is_true) {
     const size_t index = is_true ? 1 : 2;
     const Value value = module_.operand(site.value, index);
@@ -238,7 +238,7 @@ N::Facts Ranges::of_select(const N& numbers, const Site& site) {
 }
 
 template <class N>
-N::Facts Ranges::of_phi(const N& numbers, const Site& site) {
+typename N::Facts Ranges::of_phi(const N& numbers, const Site& site) {
   const Block* const block = site.block;
   if (!block || block->predecessors.empty()) return numbers.any();
   if (block->predecessors.size() == 2) {
@@ -265,7 +265,7 @@ N::Facts Ranges::of_phi(const N& numbers, const Site& site) {
 
 /// What a phi gets along a back edge. The walk that asks has not been there yet, so nothing is kept.
 template <class N>
-N::Facts Ranges::around_loop(const N& numbers, const Site& site, size_t position) {
+typename N::Facts Ranges::around_loop(const N& numbers, const Site& site, size_t position) {
   const Value value = module_.operand(site.value, position);
   if (!module_.block(value) || !holds_numbers(module_, value, numbers)) return as_defined(numbers, value);
   horizon_ = site.block;
@@ -286,7 +286,7 @@ Premise Ranges::top_test(const Block* header, const Block* latch) const {
 }
 
 template <class N>
-N::Facts Ranges::of_induction(const N& numbers, const Induction& induction, const Block* header, Edge back) {
+typename N::Facts Ranges::of_induction(const N& numbers, const Induction& induction, const Block* header, Edge back) {
   const Block* const before = dominance_.parent(header);
   const typename N::Facts start = at(numbers, induction.start, before);
   const typename N::Facts step = at(numbers, induction.step, before);

@@ -61,25 +61,25 @@ class Ranges {
   bool is_complete() const { return pending_.size() == pending_at_start_; }
 
   template <class N>
-  N::Facts as_defined(const N& numbers, Value value);
+  typename N::Facts as_defined(const N& numbers, Value value);
   template <class N>
-  N::Facts at(const N& numbers, Value value, const Block* block);
+  typename N::Facts at(const N& numbers, Value value, const Block* block);
   template <class N>
-  N::Facts given(const N& numbers, typename N::Facts facts, Value subject, const Relations& relations);
+  typename N::Facts given(const N& numbers, typename N::Facts facts, Value subject, const Relations& relations);
   template <class N>
-  N::Facts of_instruction(const N& numbers, const Site& site);
+  typename N::Facts of_instruction(const N& numbers, const Site& site);
   template <class N>
   bool is_worth_joining(const N& numbers, const typename N::Facts& so_far, size_t joined) const;
   template <class N>
-  N::Facts of_parts(const N& numbers, const Site& site, size_t count);
+  typename N::Facts of_parts(const N& numbers, const Site& site, size_t count);
   template <class N>
-  N::Facts of_select(const N& numbers, const Site& site);
+  typename N::Facts of_select(const N& numbers, const Site& site);
   template <class N>
-  N::Facts of_phi(const N& numbers, const Site& site);
+  typename N::Facts of_phi(const N& numbers, const Site& site);
   template <class N>
-  N::Facts around_loop(const N& numbers, const Site& site, size_t position);
+  typename N::Facts around_loop(const N& numbers, const Site& site, size_t position);
   template <class N>
-  N::Facts of_induction(const N& numbers, const Induction& induction, const Block* header, Edge back);
+  typename N::Facts of_induction(const N& numbers, const Induction& induction, const Block* header, Edge back);
   Premise top_test(const Block* header, const Block* latch) const;
 
   // In range_operations.cpp: the facts that come from arithmetic.

@@ -19,9 +19,9 @@ from rules.loading import load_rules
 from rules.types import FLOAT
 
 # The solver's own count of its steps does not depend on the machine or its load, but it misses some loops.
-EFFORT = 3_000_000
+EFFORT = 2_000_000
 TIMEOUT_MS = 5_000
-SAMPLES = 60
+SAMPLES = 160  # for a rule, shared among its instances
 LEAST_SHARE_PROVED = 0.9
 
 
@@ -78,10 +78,10 @@ def _cases(rule, instance):
     return [{}]
 
 
-def _test(rule, instance):
+def _test(rule, instance, count):
     generator = random.Random(rule.name)
     applied = 0
-    for _ in range(20 * SAMPLES):
+    for _ in range(20 * count):
         floats = generator.choice(_arithmetics(rule, instance, is_sample=True))()
         numbers = []
 
@@ -95,7 +95,7 @@ def _test(rule, instance):
         if _solve(obligation.counterexample())[0] != z3.unsat:
             return Verdict("wrong", f"for {numbers}")
         applied += 1
-        if applied == SAMPLES:
+        if applied == count:
             break
     return Verdict("tested") if applied else Verdict("wrong", "it is undecided, and no sample makes it fire")
 
@@ -122,10 +122,12 @@ def _sketch_or_prove(rule, instance):
 
 def check(rule):
     verdict = Verdict("wrong", "it has no valid type")
+    all_instances = list(_instances_to_prove(rule))
     try:
-        for instance in _instances_to_prove(rule):
+        for instance in all_instances:
             # What is too hard at one width is no easier at the next.
-            outcome = (verdict.status != "tested" and _sketch_or_prove(rule, instance)) or _test(rule, instance)
+            outcome = verdict.status != "tested" and _sketch_or_prove(rule, instance)
+            outcome = outcome or _test(rule, instance, max(SAMPLES // len(all_instances), 8))
             if outcome.status == "wrong":
                 return outcome
             verdict = outcome

@@ -173,6 +173,8 @@ class ConditionPropagator {
   }
 
   void substitute(Value user, uint32_t position, uint64_t bits) {
+    // Some stages must index their outputs by the invocation's id, even where that is known.
+    if (is_pointer_to(module_, module_.type(user), spv::StorageClass::Output)) return;
     const Type type = module_.type(module_.operand(user, position));
     const Value constant = module_[type].has(Flag::StorageOnly) ? Value{} : scalar_constant(module_, type, bits);
     if (!constant) return;
