@@ -4,6 +4,10 @@ file(GLOB rule_files CONFIGURE_DEPENDS passes/algebraic/rules/*.rules)
 hone_compile_rules(standard_rules ${rule_files})
 add_library(hone_library STATIC ${library_sources} standard_rules.cpp)
 add_library(hone::hone ALIAS hone_library)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC rations inlining for each translation unit, and these are whole folders.
+  target_compile_options(hone_library PRIVATE --param=inline-unit-growth=120)
+endif()
 # A folder as one translation unit compiles in a third of the time, and its files inline into each other.
 foreach(source IN LISTS library_sources)
   get_filename_component(folder ${source} DIRECTORY)

@@ -3,30 +3,6 @@
 #include "ir/types.h"
 
 namespace hone {
-namespace {
-
-bool is_scalar(const Inst& type) {
-  if (type.op == Op::TypeBool) return true;
-  return (type.op == Op::TypeInt || type.op == Op::TypeFloat) && type.literal(0) >= 1 && type.literal(0) <= 64;
-}
-
-}  // namespace
-
-std::optional<uint64_t> scalar_bits(const Module& module, Value value) {
-  const Inst& inst = module[value];
-  switch (inst.op) {
-    case Op::ConstantTrue: return 1;
-    case Op::ConstantFalse: return 0;
-    case Op::ConstantNull: return is_scalar(module[inst.type]) ? std::optional<uint64_t>(0) : std::nullopt;
-    case Op::Constant: {
-      const Inst& type = module[inst.type];
-      if (type.op == Op::TypeBool || !is_scalar(type)) return std::nullopt;
-      const uint64_t high = inst.literals().size() > 1 ? inst.literal(1) : 0;
-      return low_bits(high << 32 | inst.literal(0), type.literal(0));
-    }
-    default: return std::nullopt;
-  }
-}
 
 std::optional<uint64_t> splat_bits(const Module& module, Value value) {
   const Inst& inst = module[value];
@@ -42,7 +18,7 @@ std::optional<uint64_t> splat_bits(const Module& module, Value value) {
 
 Value scalar_constant(Module& module, Type type, uint64_t bits) {
   const Inst& inst = module[type];
-  if (!is_scalar(inst)) return {};
+  if (!is_scalar_type(inst)) return {};
   if (inst.op == Op::TypeBool) return module.intern(bits != 0 ? Op::ConstantTrue : Op::ConstantFalse, type);
   // A narrow signed integer fills its word with the sign; anything else, with zeros.
   const Word width = inst.literal(0);
@@ -69,7 +45,7 @@ Value constant_member(Module& module, Value composite, uint32_t index) {
     case Op::SpecConstantComposite: return index < inst.ids().size() ? inst.id(index) : Value{};
     case Op::Undef: return undef(module, type);
     case Op::ConstantNull:
-      return is_scalar(module[type]) ? scalar_constant(module, type, 0) : module.intern(Op::ConstantNull, type);
+      return is_scalar_type(module[type]) ? scalar_constant(module, type, 0) : module.intern(Op::ConstantNull, type);
     default: return {};
   }
 }

@@ -20,8 +20,27 @@ constexpr int64_t sign_extend(uint64_t bits, unsigned width) {
   return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
 }
 
+inline bool is_scalar_type(const Inst& type) {
+  if (type.op == Op::TypeBool) return true;
+  return (type.op == Op::TypeInt || type.op == Op::TypeFloat) && type.literal(0) >= 1 && type.literal(0) <= 64;
+}
+
 /// The bits of a scalar constant, zero-extended. True is 1.
-std::optional<uint64_t> scalar_bits(const Module& module, Value value);
+inline std::optional<uint64_t> scalar_bits(const Module& module, Value value) {
+  const Inst& inst = module[value];
+  switch (inst.op) {
+    case Op::ConstantTrue: return 1;
+    case Op::ConstantFalse: return 0;
+    case Op::ConstantNull: return is_scalar_type(module[inst.type]) ? std::optional<uint64_t>(0) : std::nullopt;
+    case Op::Constant: {
+      const Inst& type = module[inst.type];
+      if (type.op == Op::TypeBool || !is_scalar_type(type)) return std::nullopt;
+      const uint64_t high = inst.literals().size() > 1 ? inst.literal(1) : 0;
+      return low_bits(high << 32 | inst.literal(0), type.literal(0));
+    }
+    default: return std::nullopt;
+  }
+}
 
 /// The same, for integers only.
 inline std::optional<uint64_t> integer_value(const Module& module, Value value) {

@@ -6,6 +6,7 @@ void Cleaner::promote_and_clean() {
   promote();
   clean_at_ = 0;
   clean();
+  function_.sweep();
 }
 
 bool Cleaner::clean() {
@@ -20,7 +21,6 @@ bool Cleaner::clean() {
     const bool is_worth_promoting = progress.may_free_locals && (clean_at_ != 0 || function_.epoch() != epoch);
     if (!(is_worth_promoting && promote()) && !progress.is_unsettled) break;
   }
-  function_.sweep();
   clean_at_ = function_.epoch();
   return round != 0;
 }

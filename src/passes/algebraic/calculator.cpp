@@ -72,7 +72,9 @@ uint64_t Calculator::evaluate(uint16_t index) {
 uint64_t Calculator::read(Calculation calculation, Value value) {
   const Shape shape = shape_of(module_, module_.type(value));
   const unsigned width = width_of(shape);
-  if (calculation == Calculation::Width) return width;
+  // A condition is tested before the types are.
+  has_failed_ |= kind_of(shape) == Kind::Other || (calculation == Calculation::Real && kind_of(shape) != Kind::Float);
+  if (has_failed_ || calculation == Calculation::Width) return width;
   if (calculation == Calculation::AllOnes) return low_bits(UINT64_MAX, width);
 
   lane_count_ = std::max(lane_count_, rows_of(shape));

@@ -121,7 +121,7 @@ bool Matcher::is_granted(Value value, Freedoms needs) const {
   return allows(value) && allows(module_[value].id(0));
 }
 
-bool Matcher::confirm(uint16_t pattern, Value root, Match& match) const {
+bool Matcher::bind(uint16_t pattern, Value root, Match& match) const {
   const Term* const first = table_.terms + table_.patterns[pattern].terms;
   match.terms = {first, 1};
   match.names = {root};
@@ -129,6 +129,10 @@ bool Matcher::confirm(uint16_t pattern, Value root, Match& match) const {
   if (!end) return false;
   match.terms = {first, end};
   match.rule = table_.rules + table_.patterns[pattern].rule;
+  return true;
+}
+
+bool Matcher::confirm(Match& match) const {
   match.unknowns = {};
   if (!bind_shapes(match)) return false;
 

@@ -40,8 +40,10 @@ class Matcher {
   /// The patterns of the instruction's shape, in the order in which to try them.
   std::span<const uint16_t> candidates(Value root) const;
 
-  /// All but the rule's condition and occasions.
-  bool confirm(uint16_t pattern, Value root, Match& match) const;
+  /// Finds the value for each term and name. That is enough to test the rule's condition, which fails most often.
+  bool bind(uint16_t pattern, Value root, Match& match) const;
+  /// Tests types, literals, decorations and freedoms.
+  bool confirm(Match& match) const;
 
  private:
   Op opcode(const Inst& inst) const;

@@ -25,9 +25,9 @@ bool Rewriter::try_rules(Value value) {
   for (const uint16_t pattern : matcher_.candidates(value)) {
     const Occasions when = table_.rules[table_.patterns[pattern].rule].when;
     Match match;
-    if (!(when - occasions_).empty() || !matcher_.confirm(pattern, value, match)) continue;
+    if (!(when - occasions_).empty() || !matcher_.bind(pattern, value, match)) continue;
     if ((when.has(Occasion::UsedOnce) && !inner_values_die(match)) || !calculator_.condition_holds(match)) continue;
-    if (!replace_match(function_, table_, match, calculator_, pending_)) continue;
+    if (!matcher_.confirm(match) || !replace_match(function_, table_, match, calculator_, pending_)) continue;
     note_firing(match);
     return true;
   }

@@ -260,7 +260,13 @@ Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Fun
         phis.push_back(copy);
         continue;
       }
-      for (Value& operand : module_.ids_to_fill(copy)) operand = in_copy(operand);
+      bool takes_argument = false;
+      for (Value& operand : module_.ids_to_fill(copy)) {
+        takes_argument |= module_.op(module_.resolve(operand)) == Op::FunctionParameter;
+        operand = in_copy(operand);
+      }
+      // The callee has been simplified, and only its arguments are news.
+      if (!takes_argument) module_.set_novelty(copy, module_.novelty(original));
       if (is_debug(inst.op) && describes_lost_frame(copy)) caller_->erase(copy);
     }
   }

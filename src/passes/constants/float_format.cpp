@@ -38,7 +38,8 @@ double FloatFormat::decode(uint64_t bits) const {
   const double sign = is_negative(bits) ? -1 : 1;
   if (exponent > 2 * bias_) return fraction == 0 ? sign * float_infinity : std::numeric_limits<double>::quiet_NaN();
   const uint64_t significand = exponent == 0 ? fraction : fraction | uint64_t{1} << fraction_bits_;
-  return sign * std::ldexp(static_cast<double>(significand), std::max(exponent, 1) - bias_ - fraction_bits_);
+  const auto unit = static_cast<uint64_t>(std::max(exponent, 1) - bias_ - fraction_bits_ + 1023) << 52;
+  return sign * static_cast<double>(significand) * std::bit_cast<double>(unit);
 }
 
 uint64_t FloatFormat::encode(double value) const {

@@ -114,10 +114,15 @@ class DeadCodeRemover {
     }
   }
 
+  /// Plain accesses never keep a local from being promoted.
   bool may_hold_back_local(const Inst& inst) const {
-    return function_.has_variables() && std::ranges::any_of(inst.ids(), [&](Value operand) {
-             return is_pointer_to(module_, module_.type(operand), spv::StorageClass::Function);
-           });
+    if (inst.op == Op::Load || inst.op == Op::Store || !function_.has_variables()) return false;
+    const auto is_local = [&](Value operand) {
+      return is_pointer_to(module_, module_.type(operand), spv::StorageClass::Function);
+    };
+    const auto is_fixed = [&](Value index) { return is_constant(module_.op(index)); };
+    return std::ranges::any_of(inst.ids(), is_local) &&
+           !(is_access_chain(inst.op) && std::ranges::all_of(inst.ids().subspan(1), is_fixed));
   }
 
   Progress remove_dead() {

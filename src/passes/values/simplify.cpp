@@ -63,7 +63,7 @@ class Simplifier {
     editor_.finish();
     const bool has_lost_edges = function_.flow_epoch() != flow_epoch;
     return {.is_unsettled = is_unsettled_ || has_stale_users_ || has_lost_edges,
-            .may_free_locals = has_new_local_pointers_ || has_lost_edges};
+            .may_free_locals = may_free_locals_ || has_lost_edges};
   }
 
  private:
@@ -103,8 +103,7 @@ class Simplifier {
       if (rewriter_.apply(value)) return note_fired(module_, folding_name());
     }
     const bool is_edited = module_.novelty(value) == Pool::edited;
-    has_new_local_pointers_ |=
-        is_edited && (is_access_chain(inst.op) || inst.op == Op::Load || inst.op == Op::Store) && is_local(inst.id(0));
+    may_free_locals_ |= is_edited && is_access_chain(inst.op) && has_constant_index(inst) && is_local(value);
     const uint8_t for_users = is_edited ? reach_of_an_edit : std::max<uint8_t>(nearness, 1) - 1;
     module_.set_novelty(value, for_users);
     if (for_users != 0) near_edits_.push_back(value);
@@ -131,6 +130,7 @@ class Simplifier {
   }
 
   void replace(Value value, Value replacement, Transformation cause) {
+    may_free_locals_ |= cause != Transformation::ValueNumbering && is_local(value);
     function_.replace(value, replacement);
     note_fired(module_, cause);
   }
@@ -244,6 +244,10 @@ class Simplifier {
     return is_pointer_to(module_, module_.type(pointer), spv::StorageClass::Function);
   }
 
+  bool has_constant_index(const Inst& chain) const {
+    return chain.ids().size() > 1 && is_constant(module_.op(chain.id(1)));
+  }
+
   void simplify_effect(Value value, const Inst& inst) {
     if (inst.has(Flag::Volatile)) return;
     // What the local held is as good an undefined value as any.
@@ -256,7 +260,7 @@ class Simplifier {
     const Type type = pointee(module_, module_.type(inst.id(0)));
     if (!can_phi(module_, type) || type != pointee(module_, module_.type(inst.id(1)))) return;
     function_.rewrite(value, Op::Store, {inst.id(0), Builder::before(function_, value).load(inst.id(1))});
-    is_unsettled_ = true;
+    may_free_locals_ = is_unsettled_ = true;
   }
 
   void combine_chains(Value chain, const Inst& outer) {
@@ -318,7 +322,7 @@ class Simplifier {
   Vector<Block*> visited_{module_.arena()};
   Vector<Value> near_edits_{module_.arena()};
   bool applies_rules_;
-  bool has_new_local_pointers_ = false;
+  bool may_free_locals_ = false;
   bool has_stale_users_ = false;
   bool is_unsettled_ = false;
 };
