@@ -49,10 +49,10 @@ struct Progression {
   Numbers numbers;
   TestedCounter counter;
   Comparison comparison;
-  Numbers::Facts start, step, operand, bound;
+  typename Numbers::Facts start, step, operand, bound;
   bool is_relaxed;  // some instruction on the way may work with 16 bits
 
-  Numbers::Facts apply(Op op, const typename Numbers::Facts& a, const typename Numbers::Facts& b) const {
+  typename Numbers::Facts apply(Op op, const typename Numbers::Facts& a, const typename Numbers::Facts& b) const {
     if constexpr (std::is_same_v<Numbers, Floats>) {
       if (op == Op::FDiv) return numbers.approximate(op, a, b, {});
     }

@@ -9,20 +9,35 @@ void Cleaner::promote_and_clean() {
   function_.sweep();
 }
 
-bool Cleaner::clean() {
+bool Cleaner::clean(Transformations withheld) {
+  using enum Transformation;
   // Real code settles in two or three rounds. The bound keeps time linear for code that yields one more find in each.
   constexpr unsigned max_rounds = 8;
-  if (function_.epoch() == clean_at_) return false;
-  unsigned round = 0;
-  for (; round < max_rounds; ++round) {
+  constexpr unsigned share_that_is_much = 8;
+  const Transformations permitted = steps_.permitted() - withheld;
+  const bool is_just_promoted = clean_at_ == 0;
+  const uint32_t size = function_.size();
+  bool has_promoted = false;
+  for (unsigned round = 0; round < max_rounds && function_.epoch() != clean_at_; ++round) {
     const uint64_t epoch = function_.epoch();
-    const Progress progress = walk();
-    // Promotion has only just seen new code, unless the walk has changed it.
-    const bool is_worth_promoting = progress.may_free_locals && (clean_at_ != 0 || function_.epoch() != epoch);
-    if (!(is_worth_promoting && promote()) && !progress.is_unsettled) break;
+    Progress progress;
+    if (permitted.has_any({Simplify, Algebraic, CombineAccessChains, DeadBranches, ValueNumbering}))
+      steps_.run("simplify", function_, [&] { progress = simplify(function_, permitted); });
+    if (function_.epoch() == epoch && round > 0 && !has_promoted) break;
+    if (permitted.has(DeadCode))
+      steps_.run("dead-code", function_,
+                 [&] { progress.may_free_locals |= remove_dead_code(function_).may_free_locals; });
+    steps_.run_if({MergeBlocks, BypassEmptyBlocks}, "merge-blocks", merge_blocks, function_, permitted);
+
+    const bool is_news = progress.may_free_locals && (!is_just_promoted || function_.epoch() != epoch);
+    if (is_news && promote()) {
+      has_promoted = true;
+    } else if (!progress.is_unsettled) {
+      break;
+    }
   }
   clean_at_ = function_.epoch();
-  return round != 0;
+  return has_promoted || function_.size() < size - size / share_that_is_much;
 }
 
 // Returns whether it changed anything.
@@ -38,19 +53,6 @@ bool Cleaner::promote() {
     steps_.run_if({ConvertAccessChains}, "convert-access-chains", convert_local_access_chains, function_);
   }
   return function_.epoch() != epoch;
-}
-
-Progress Cleaner::walk() {
-  const Transformations permitted = steps_.permitted();
-  using enum Transformation;
-  Progress progress;
-  if (permitted.has_any({Simplify, Algebraic, CombineAccessChains, DeadBranches, ValueNumbering}))
-    steps_.run("simplify", function_, [&] { progress = simplify(function_, permitted); });
-  if (permitted.has(DeadCode))
-    steps_.run("dead-code", function_,
-               [&] { progress.may_free_locals |= remove_dead_code(function_).may_free_locals; });
-  steps_.run_if({MergeBlocks, BypassEmptyBlocks}, "merge-blocks", merge_blocks, function_, permitted);
-  return progress;
 }
 
 }  // namespace hone

@@ -13,13 +13,12 @@ class Cleaner {
   /// For new code or new variables.
   void promote_and_clean();
 
-  /// Cleans up after whatever has changed since this was made or last used. Returns whether that promoted a local or
-  /// folded a branch, which gives the other passes more to do.
-  bool clean();
+  /// Cleans up after whatever has changed since this was made or last used. Returns whether that has freed a local or
+  /// removed much, and so gives the other passes more to do.
+  bool clean(Transformations withheld = {});
 
  private:
   bool promote();
-  Progress walk();
 
   Function& function_;
   Steps& steps_;

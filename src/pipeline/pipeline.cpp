@@ -16,7 +16,7 @@ namespace {
 
 using enum Transformation;
 
-// Each round of refinement follows an unrolled loop, a promoted local or a folded branch.
+// Each round of refinement follows an unrolled loop, a promoted local, or the loss of much code.
 constexpr unsigned max_refinements = 4;
 
 Transformations permitted_by(const Options& options) {
@@ -110,7 +110,7 @@ class Pipeline {
       steps_.run_if({PropagateConstants}, "propagate-constants", propagate_constants, function);
       steps_.run_if({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
       // What follows can wait for the last round.
-      if (unroll(function, cleaner) && round < max_refinements) continue;
+      if (unroll(function) && round < max_refinements) continue;
       steps_.run_if({SplitPhis}, "split-phis", split_phis, function);
       steps_.run_if({DeadInserts, DeadVectorComponents}, "dead-components", remove_dead_components, function,
                     permitted_);
@@ -132,9 +132,7 @@ class Pipeline {
   }
 
   /// Returns whether it unrolled a loop.
-  bool unroll(Function& function, Cleaner& cleaner) {
-    if (std::ranges::none_of(function.blocks(), &Block::is_loop)) return false;
-    cleaner.clean();
+  bool unroll(Function& function) {
     const uint64_t epoch = function.epoch();
     steps_.run_if({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll), unroll_budget_);
     if (function.epoch() == epoch) return false;
@@ -177,10 +175,10 @@ class Pipeline {
     Cleaner cleaner(function, steps_);
     steps_.run_if({Algebraic}, "vectorize", vectorize, function);
     steps_.run_if({Algebraic}, "late-rules", apply_late_rules, function, options_.fuse_multiply_add);
-    cleaner.clean();
+    cleaner.clean({ValueNumbering});
     bool has_dead_code = false;
     if (permits(CodeMotion)) steps_.run("move-code", function, [&] { has_dead_code = move_code(function); });
-    if (has_dead_code) cleaner.clean();
+    if (has_dead_code) cleaner.clean({ValueNumbering});
     const uint64_t epoch = function.epoch();
     steps_.run_if({DemoteLoopPhis}, "demote-loop-phis", demote_loop_phis, function);
     if (function.epoch() != epoch) steps_.run_if({DeadCode}, "dead-code", remove_dead_code, function);

@@ -102,7 +102,7 @@ Value saturation(Body& body, TypeRef type) {
   if (op == Op::GlslStep)
     return compute(body, op, type, {whole_operand(body, type), whole_operand(body, type)}, {1, true});
   Values operands{operand(body, type), whole_constant(body, type, 0), whole_constant(body, type, 1)};
-  if (op == Op::GlslSmoothStep) std::ranges::rotate(operands, operands.begin() + 1);
+  if (op == Op::GlslSmoothStep) std::rotate(operands.begin(), operands.begin() + 1, operands.end());
   return compute(body, op, type, operands, {1});
 }
 

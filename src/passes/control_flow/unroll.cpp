@@ -108,7 +108,7 @@ class Unroller {
     Vector<bool> is_chosen(function_.arena(), function_.blocks().size());
     for (const UnrollPlan& plan : plans_) is_chosen[plan.loop.header->index] = plan.has_many_ends;
     if (route_values_through_merges(function_, constructs(function_), is_chosen)) return;
-    plans_.truncate(std::ranges::remove_if(plans_, &UnrollPlan::has_many_ends).begin() - plans_.begin());
+    plans_.erase_if([](const UnrollPlan& plan) { return plan.has_many_ends; });
   }
 
   Function& function_;

@@ -58,8 +58,8 @@ std::optional<PackedTable> PackedTable::pack(Module& module, Value table) {
     packed.uniform_ = elements[0];
     return packed;
   }
-  const auto width_from = [greatest](int64_t bias) {
-    return static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(greatest - bias)));
+  const auto width_from = [most = greatest](int64_t bias) {
+    return static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(most - bias)));
   };
   if (width_from(least) * elements.size() > 32 && has_64_bit_integers(module)) packed.word_width_ = 64;
   const auto fits = [&](unsigned width) { return width * elements.size() <= packed.word_width_; };

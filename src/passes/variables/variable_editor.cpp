@@ -90,7 +90,9 @@ void VariableEditor::extend_interface(Value entry_point, Vector<const Function*>
   while (!pending.empty()) {
     const Function& function = *pending.pop_back();
     if (!seen.insert(function.declaration())) continue;
-    for (const GlobalUse use : std::ranges::equal_range(uses_, function.number(), {}, &GlobalUse::function)) {
+    const auto first = std::ranges::lower_bound(uses_, function.number(), {}, &GlobalUse::function);
+    const auto last = std::ranges::upper_bound(uses_, function.number(), {}, &GlobalUse::function);
+    for (const GlobalUse use : std::span(first, last)) {
       if (seen.insert(use.global)) listed.push_back(use.global);
     }
     for_each_call(function, [&](Value call) { pending.push_back(&callee(module_, call)); });

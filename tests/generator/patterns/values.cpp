@@ -90,7 +90,7 @@ bool rotate_in_loop(Body& body) {
   for (unsigned count = body.random.between(1, 4); count > 0; --count) initial.push_back(bounded_operand(body, type));
   const Values phis = repeat(body, initial, [&](const Value&, const Values& carried) {
     Values next = carried;
-    std::ranges::rotate(next, next.begin() + 1);
+    std::rotate(next.begin(), next.begin() + 1, next.end());
     for (Value& value : next) {
       if (body.random.chance(15)) value = body.random.pick(carried);
       if (next.size() == 1 || body.random.chance(25)) value = updated(body, value);
