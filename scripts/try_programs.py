@@ -137,6 +137,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=10_000, help="how many programs")
     parser.add_argument("--lists", type=int, default=1, help="random lists of transformations to try beside -O")
+    parser.add_argument("--with", dest="additions", metavar="NAME", action="append", default=[],
+                        help="also try -O with this transformation")
     parser.add_argument("--validate-input", action="store_true", help="validate the generated programs too")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at once")
     parser.add_argument("--out", type=Path, default=Path("build/failures"), help="where failing modules go")
@@ -151,6 +153,7 @@ def parse_arguments() -> argparse.Namespace:
 def search(build: Build, arguments: argparse.Namespace) -> list[Failure]:
     seeds = range(arguments.first, arguments.first + arguments.count)
     options = ["--lists", str(arguments.lists), "--save", str(arguments.out)]
+    options += [word for name in arguments.additions for word in ("--with", name)]
     options += ["--validate-input"] if arguments.validate_input else []
     printing = threading.Lock()
 

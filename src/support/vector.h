@@ -90,7 +90,7 @@ class Vector {
   template <class Predicate>
   void erase_if(Predicate doomed) {
     uint32_t kept = 0;
-    for (const T value : *this) {
+    for (const T& value : *this) {
       if (!doomed(value)) data_[kept++] = value;
     }
     size_ = kept;

@@ -19,6 +19,7 @@ Optimizes each seed's program, validates the output and compares it with the inp
 and hone's flags. Each failure is a line of the form "FAIL seed | flags | kind | message", and makes the exit status 1.
 
   --lists N         random lists of transformations to try beside -O (default 1)
+  --with NAME       also try -O with this transformation; may be repeated
   --validate-input  validate the generated programs too
   --save FOLDER     where failing programs and their outputs go
   --announce        print "TRY seed | flags" before each trial, so that a crash or a hang can be traced
@@ -33,6 +34,7 @@ struct Settings {
   bool validate_input = false;
   bool announce = false;
   std::filesystem::path folder;
+  std::vector<std::string> additions;
 };
 
 Settings parse_settings(Arguments arguments) {
@@ -46,6 +48,8 @@ Settings parse_settings(Arguments arguments) {
       settings.announce = true;
     } else if (arguments[i] == "--lists" && has_value) {
       settings.lists = static_cast<unsigned>(parse_number(arguments[++i]));
+    } else if (arguments[i] == "--with" && has_value) {
+      settings.additions.emplace_back(arguments[++i]);
     } else if (arguments[i] == "--save" && has_value) {
       settings.folder = arguments[++i];
     } else {
@@ -80,7 +84,9 @@ bool try_seed(uint64_t seed, const Settings& settings, const Optimizer& optimize
   if (settings.validate_input) {
     if (const auto error = validation_error(input)) return fail("", {"invalid-input", *error});
   }
-  for (const Options& options : options_for_seed(seed, settings.lists)) {
+  std::vector<Options> trials = options_for_seed(seed, settings.lists);
+  for (const std::string& addition : settings.additions) trials.push_back({.transformations = {addition}});
+  for (const Options& options : trials) {
     if (settings.announce) std::cout << "TRY " << name << " | " << flags_of(options) << '\n';
     if (const auto failure = run_trial(input, options, optimize)) return fail(flags_of(options), *failure);
   }

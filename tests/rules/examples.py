@@ -156,7 +156,8 @@ class Example:
 
         def operation(term):
             signature = OPERATIONS[term.operation]
-            operands = [build(operand) for operand in term.operands] * (shape(term)[2] if term.operation == "Splat" else 1)
+            copies = shape(term)[2] if term.operation == "Splat" else 1
+            operands = [build(operand) for operand in term.operands] * copies
             operands += [str(signature.lane)] if signature.opcode == "CompositeExtract" else []
             code.append(f"%t{len(code)} = {signature.opcode} {self._type(*shape(term))} {' '.join(operands)}")
             return f"%t{len(code) - 1}"

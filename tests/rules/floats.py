@@ -14,6 +14,10 @@ _ORDERS = {"Equal": lambda less, equal, greater: equal, "NotEqual": lambda less,
            "GreaterThanEqual": lambda less, equal, greater: z3.Or(greater, equal)}
 
 
+def _order(comparison):
+    return _ORDERS[comparison.removeprefix("FOrd").removeprefix("FUnord")]
+
+
 class NotExact(Exception):
     """A rule without an inexact freedom uses an operation whose bits no specification fixes."""
 
@@ -39,7 +43,8 @@ class Ieee:
         self.is_approximate = is_sketch
 
     def number(self, number, width):
-        return z3.fpFPToFP(z3.RNE(), z3.fpBVToFP(z3.BitVecVal(int.from_bytes(struct.pack(">d", number)), 64), SORTS[64]), SORTS[width])
+        bits = z3.BitVecVal(int.from_bytes(struct.pack(">d", number), "big"), 64)
+        return z3.simplify(z3.fpFPToFP(z3.RNE(), z3.fpBVToFP(bits, SORTS[64]), SORTS[width]))
 
     def unknown(self, name, width):
         return z3.FP(name, SORTS[width])
@@ -73,7 +78,8 @@ class Ieee:
         if step == "IsPowerOfTwoReal":
             return z3.And(z3.fpIsNormal(operands[0]), z3.Extract(51, 0, z3.fpToIEEEBV(operands[0])) == 0)
         originals = [_unwidened(operand) for operand in operands]
-        if step in ("LessReal", "EqualReal") and all(x is not None and x.sort() == originals[0].sort() for x in originals):
+        have_one_format = all(x is not None and x.sort() == originals[0].sort() for x in originals)
+        if step in ("LessReal", "EqualReal") and have_one_format:
             operands = originals
         rounded = {"AddReal": z3.fpAdd, "SubtractReal": z3.fpSub, "MultiplyReal": z3.fpMul, "DivideReal": z3.fpDiv}
         if step in rounded:
@@ -110,7 +116,8 @@ class Ieee:
             return self._sketch("FAdd", a, z3.fpNeg(b))
         function = z3.Function(name, z3.BoolSort(), a.sort(), a.sort(), a.sort())
         # The signs of factors matter only as far as they differ.
-        operands = [FALSE, a, b] if name == "FAdd" else [z3.fpIsNegative(a) != z3.fpIsNegative(b), z3.fpAbs(a), z3.fpAbs(b)]
+        is_negative = z3.fpIsNegative(a) != z3.fpIsNegative(b)
+        operands = [FALSE, a, b] if name == "FAdd" else [is_negative, z3.fpAbs(a), z3.fpAbs(b)]
         result = function(*operands)
         if name != "FDiv":
             self.assumptions.append(result == function(operands[0], operands[2], operands[1]))
@@ -125,7 +132,7 @@ class Ieee:
         if name in to_integral:
             return z3.fpRoundToIntegral(to_integral[name](), a)
         if name.startswith(("FOrd", "FUnord")):
-            holds = _ORDERS[name.removeprefix("FOrd").removeprefix("FUnord")](z3.fpLT(a, b), z3.fpEQ(a, b), z3.fpGT(a, b))
+            holds = _order(name)(z3.fpLT(a, b), z3.fpEQ(a, b), z3.fpGT(a, b))
             return holds if name.startswith("FOrd") else z3.Or(holds, z3.fpIsNaN(a), z3.fpIsNaN(b))
         match name:
             case "FNegate":
@@ -216,14 +223,15 @@ class Reals:
         exponent = z3.simplify(2 * y)
         if z3.is_rational_value(exponent) and exponent.denominator_as_long() == 1 and not self.is_sample:
             halves = exponent.numerator_as_long()
-            power = math.prod([self._function("Sqrt", x)] * (halves % 2) + [x] * (abs(halves) // 2), start=z3.RealVal(1))
+            factors = [self._function("Sqrt", x)] * (halves % 2) + [x] * (abs(halves) // 2)
+            power = math.prod(factors, start=z3.RealVal(1))
             return power if halves >= 0 else 1 / power
         return z3.If(x == 0, 0, self._function("Exp2", y * self._function("Log2", z3.If(x == 0, 1, x))))
 
     def apply(self, name, operands, _width, _machine):
         a, b, c = (operands * 3)[:3]
         if name.startswith(("FOrd", "FUnord")):
-            return _ORDERS[name.removeprefix("FOrd").removeprefix("FUnord")](a < b, a == b, a > b), FALSE
+            return _order(name)(a < b, a == b, a > b), FALSE
         if name in _FUNCTIONS:
             return self._function(name, a), {"Sqrt": a < 0, "Log": a <= 0, "Log2": a <= 0}.get(name, FALSE)
         match name:

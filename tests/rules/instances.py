@@ -64,10 +64,11 @@ def sample(random, kind, width, is_finite=False):
         return random.random() < 0.5
     if kind == INT:
         power = 1 << random.randrange(width)
-        return random.choice([random.randrange(4), random.randrange(width + 2), random.randrange(width), power, power - 1,
-                              -power, -1, 1 << width - 1, random.getrandbits(width)]) % (1 << width)
+        return random.choice([random.randrange(4), random.randrange(width + 2), random.randrange(width), power,
+                              power - 1, -power, -1, 1 << width - 1, random.getrandbits(width)]) % (1 << width)
     tiny, huge = {16: (-14, 15), 32: (-126, 127), 64: (-1022, 1023)}[width]
-    plain = [0.0, 1.0, 0.5, 2.0 ** random.randint(-4, 4), float(random.randrange(9)), random.random(), random.uniform(0, 9)]
+    plain = [0.0, 1.0, 0.5, 2.0 ** random.randint(-4, 4), float(random.randrange(9)), random.random(),
+             random.uniform(0, 9)]
     extreme = [math.inf, math.nan, 2.0 ** tiny, 2.0 ** (tiny - 2), 2.0 ** huge, 2.0 ** random.randint(tiny, huge),
                (1 + random.random()) * 2.0 ** random.randint(tiny, huge - 1)]
     return rounded(random.choice([1, 1, -1]) * random.choice(plain if is_finite else plain + extreme), width)

@@ -54,7 +54,8 @@ class Obligation:
         choices = self._floats.choices
         if not choices:
             return wrong
-        return z3.And([z3.substitute(wrong, *zip(choices, picks)) for picks in product([FALSE, TRUE], repeat=len(choices))])
+        all_picks = product([FALSE, TRUE], repeat=len(choices))
+        return z3.And([z3.substitute(wrong, *zip(choices, picks)) for picks in all_picks])
 
     def _number(self, number, kind, width):
         if kind == FLOAT:
@@ -86,7 +87,8 @@ class Obligation:
             return self._values[term.name]
         _, width, rows, columns = self._instance.shape(term)
         if term.operation:
-            value = machine.apply(term.operation, [self._evaluate(part, machine) for part in term.operands], width, rows)
+            operands = [self._evaluate(operand, machine) for operand in term.operands]
+            value = machine.apply(term.operation, operands, width, rows)
         else:
             value = [[self._leaf(term, column, row) for row in range(rows)] for column in range(columns)]
         if term.name:

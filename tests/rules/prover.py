@@ -63,10 +63,10 @@ def _arithmetics(rule, instance, is_sample=False, is_sketch=False):
     rounds = has_floats and any(term.operation.startswith(("FAdd", "FSub", "FMul", "FDiv", "FConv", "Conv"))
                                 or "Times" in term.operation for term in rule.terms())
     # Unless an entry point asks for one, Vulkan lets a device round to nearest or toward zero.
-    roundings = [z3.RNE, z3.RTZ] + ([] if "round_to_nearest" in rule.needs else [z3.RTP, z3.RTN]) if rounds else [z3.RNE]
+    count = 1 if is_sketch or not rounds else 2 if "round_to_nearest" in rule.needs else 4
     flushes = [False, True] if has_floats and "ignore_flush" not in rule.needs else [False]
     return [lambda mode=mode, flush=flush: Ieee(rule.needs, mode(), flush, is_sketch)
-            for mode in roundings[:1 if is_sketch else None] for flush in flushes]
+            for mode in [z3.RNE, z3.RTZ, z3.RTP, z3.RTN][:count] for flush in flushes]
 
 
 def _cases(rule, instance):

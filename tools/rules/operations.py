@@ -23,7 +23,7 @@ class Signature:
         unknowns: dict[tuple[int, str], Unknown] = {}
 
         def read(text: str) -> Type:
-            kind, width, rows, columns = (text + "1")[:4]
+            kind, width, rows, columns = list(text + "1")[:4]
             fresh = Type.of(_KINDS[kind], _WIDTHS[width], _SIZES[rows], _SIZES[columns])
             shared = [unknowns.setdefault(key, part) for key, part in
                       zip([(0, kind), (1, width), (2, rows), (2, columns)], fresh)]
