@@ -14,11 +14,22 @@ class Users {
     first_.set(value, links_.size() - 1);
   }
 
-  /// The last added comes first. `visit` may add more.
-  template <class Visit>
-  void for_each(Value value, Visit visit) const {
-    for (uint32_t at = first_[value]; at != 0; at = links_[at].next) visit(links_[at].user);
-  }
+  /// The last added comes first. More may be added meanwhile.
+  class List {
+   public:
+    List(const Users& users, uint32_t at) : users_(users), at_(at) {}
+    List begin() const { return *this; }
+    static uint32_t end() { return 0; }
+    bool operator!=(uint32_t end) const { return at_ != end; }
+    Value operator*() const { return users_.links_[at_].user; }
+    void operator++() { at_ = users_.links_[at_].next; }
+
+   private:
+    const Users& users_;
+    uint32_t at_;
+  };
+
+  List operator[](Value value) const { return {*this, first_[value]}; }
 
  private:
   struct Link {

@@ -139,7 +139,7 @@ TEST(Calls, ADontInlineFunctionIsCalledAndOptimized) {
   EXPECT_EQ(output.count("OpLoad"), 0);
 }
 
-TEST(Loops, OneWithoutTheUnrollHintStaysALoop) {
+TEST(Loops, ALongOneWithoutTheUnrollHintStaysALoop) {
   EXPECT_EQ(Spirv::compiled("loop").optimized().count("OpLoopMerge"), 1);
 }
 

@@ -183,7 +183,7 @@ class Reals:
         return z3.Real(name)
 
     def same(self, a, b):
-        return z3.And(a - b <= 1e-9 * (1 + _abs(a)), b - a <= 1e-9 * (1 + _abs(a))) if self.is_sample else a == b
+        return _abs(a - b) * 10**9 <= 1 + _abs(a) if self.is_sample else a == b
 
     def widen(self, x):
         return x

@@ -22,7 +22,7 @@ class InvariantMarker {
     for (const Function* function : module_.functions()) survey(*function);
     while (!pending_.empty()) {
       const Value value = pending_.pop_back();
-      sources_.for_each(value, [&](Value source) { reach(source); });
+      for (const Value source : sources_[value]) reach(source);
       const Block* const block = module_.block(value);
       if (!block) continue;
       for (const Value operand : module_.operands(value)) reach(operand);

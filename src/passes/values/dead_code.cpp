@@ -90,7 +90,7 @@ class DeadCodeRemover {
     if (inst.op == Op::Phi) {
       mark_edges_into(block);
     } else if (inst.op == Op::Variable) {
-      stores_.for_each(value, [&](Value store) { mark(store); });
+      for (const Value store : stores_[value]) mark(store);
     } else if (inst.next() == block->label && block->is_header()) {
       mark_edges_into(block->merge);
       mark_edges_into(block->continue_target);

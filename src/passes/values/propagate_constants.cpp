@@ -8,7 +8,7 @@
 // values that are constant so far have their users listed.
 #include "ir/branches.h"
 #include "ir/types.h"
-#include "ir/value_map.h"
+#include "ir/users.h"
 #include "passes/passes.h"
 #include "passes/values/fold_if_constant.h"
 
@@ -71,8 +71,7 @@ class ConstantPropagator {
         states_(function.arena(), end - begin),
         constants_(module_),
         assumed_(function.arena()),
-        first_user_(module_),
-        users_(function.arena(), 1),
+        users_(module_),
         given_up_(function.arena()),
         new_edges_(function.arena()) {}
 
@@ -98,11 +97,6 @@ class ConstantPropagator {
     bool is_reached = false;
     uint32_t taken = no_successor;  // or a position
   };
-  struct User {
-    Value value;
-    uint32_t next;
-  };
-
   bool is_inside(const Block* block) const { return block->index - begin_ < blocks_.size(); }
   BlockState& state(const Block* block) { return states_[block->index - begin_]; }
 
@@ -114,8 +108,7 @@ class ConstantPropagator {
 
   void watch(Value operand, Value user) {
     if (!constants_[operand]) return;
-    users_.push_back({user, first_user_[operand]});
-    first_user_.set(operand, users_.size() - 1);
+    users_.add(operand, user);
   }
 
   void assume(Value value, Value constant) {
@@ -216,7 +209,7 @@ class ConstantPropagator {
   void drain() {
     while (!given_up_.empty() || !new_edges_.empty()) {
       if (!given_up_.empty()) {
-        for (uint32_t at = first_user_[given_up_.pop_back()]; at != 0; at = users_[at].next) revisit(users_[at].value);
+        for (const Value user : users_[given_up_.pop_back()]) revisit(user);
       } else if (const Edge edge = new_edges_.pop_back(); !state(edge.block).is_reached) {
         visit(edge.block);
       } else {
@@ -239,8 +232,7 @@ class ConstantPropagator {
   Vector<BlockState> states_;
   ValueMap<Value> constants_;  // none for what varies
   Vector<Value> assumed_;
-  ValueMap<uint32_t> first_user_;  // a list in `users_` that ends at index 0
-  Vector<User> users_;
+  Users users_;
   Vector<Value> given_up_;
   Vector<Edge> new_edges_;
 };

@@ -236,7 +236,8 @@ class Simplifier {
       is_listed.set(value, 0);
       const uint64_t epoch = function_.epoch();
       if (!module_[value].has(Flag::Erased)) visit(value, module_.block(value));
-      if (function_.epoch() != epoch) users.for_each(value, list);
+      if (function_.epoch() == epoch) continue;
+      for (const Value user : users[value]) list(user);
     }
   }
 

@@ -9,7 +9,7 @@
 #include "ir/constants.h"
 #include "ir/decorations.h"
 #include "ir/effects.h"
-#include "ir/value_map.h"
+#include "ir/users.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -25,9 +25,8 @@ class Splitter {
         module_(function.module()),
         only_for_promotion_(only_for_promotion),
         budget_(budget),
-        first_user_(module_),
         needs_own_variable_(module_),
-        users_(module_.arena(), 1),
+        users_(module_),
         pending_(module_.arena()),
         chains_(module_.arena()),
         whole_accesses_(module_.arena()),
@@ -36,7 +35,7 @@ class Splitter {
   void run(const LocalUses& uses, const Vector<bool>& is_candidate) {
     for (const LocalUse& use : reversed(uses.uses)) {
       if (!is_candidate[use.local]) continue;
-      add_user(use.pointer, use.user);
+      users_.add(use.pointer, use.user);
       const bool is_awkward =
           use.kind == LocalUse::Chain && (needs_own_variable_[use.user] || !has_constant_indices(use.user));
       if (is_awkward) needs_own_variable_.set(use.user, 1);
@@ -52,11 +51,6 @@ class Splitter {
   }
 
  private:
-  struct User {
-    Value value;
-    uint32_t next;
-  };
-
   struct Chain {
     uint32_t member;
     uint32_t order;
@@ -70,11 +64,6 @@ class Splitter {
     return bool(type_after_constant_indices(module_, target(operands[0]), operands.subspan(1)));
   }
 
-  void add_user(Value pointer, Value user) {
-    users_.push_back({user, first_user_[pointer]});
-    first_user_.set(pointer, users_.size() - 1);
-  }
-
   /// Sorts the variable's users, and returns whether it can and should be split.
   bool gather_accesses(Value variable) {
     const Type type = target(variable);
@@ -83,8 +72,7 @@ class Splitter {
     whole_accesses_.clear();
     uint64_t copies = 0;
     bool helps = !only_for_promotion_;
-    for (uint32_t at = first_user_[variable]; at != 0; at = users_[at].next) {
-      const Value user = users_[at].value;
+    for (const Value user : users_[variable]) {
       if (!is_access_chain(module_.op(user))) {
         whole_accesses_.push_back(user);
         copies += is_debug(module_.op(user)) ? 0 : 1;
@@ -122,8 +110,7 @@ class Splitter {
     while (!pointers.empty()) {
       const Value pointer = pointers.pop_back();
       module_.remove_annotations_if(pointer, [](const Inst& annotation) { return annotation.op != Op::Name; });
-      for (uint32_t at = first_user_[pointer]; at != 0; at = users_[at].next) {
-        const Value user = users_[at].value;
+      for (const Value user : users_[pointer]) {
         const Inst& inst = module_[user];
         if (is_access_chain(inst.op)) pointers.push_back(user);
         if (inst.op == Op::Load || inst.op == Op::Store)
@@ -188,10 +175,10 @@ class Splitter {
     if (inst.ids().size() > 2) {
       function_.set_operand(chain, 1, member);
       function_.rewrite(chain, inst.op, inst.ids().subspan(1));
-      add_user(member, chain);
+      users_.add(member, chain);
       return;
     }
-    for (uint32_t at = first_user_[chain]; at != 0; at = users_[at].next) add_user(member, users_[at].value);
+    for (const Value user : users_[chain]) users_.add(member, user);
     function_.replace(chain, member);
   }
 
@@ -203,12 +190,12 @@ class Splitter {
       Vector<Value> parts(module_.arena());
       for (const Value member : members_) {
         parts.push_back(builder.load(member));
-        add_user(member, parts.back());
+        users_.add(member, parts.back());
       }
       return function_.rewrite(access, Op::CompositeConstruct, parts);
     }
     for (uint32_t i = 0; inst.op == Op::Store && i < members_.size(); ++i) {
-      add_user(members_[i], builder.store(members_[i], builder.extract(module_.operand(access, 1), i)));
+      users_.add(members_[i], builder.store(members_[i], builder.extract(module_.operand(access, 1), i)));
     }
     function_.erase(access);
   }
@@ -217,9 +204,8 @@ class Splitter {
   Module& module_;
   bool only_for_promotion_;
   uint64_t& budget_;
-  ValueMap<uint32_t> first_user_;
   ValueMap<uint32_t> needs_own_variable_;  // chains that are stored through, or lead to a run-time index
-  Vector<User> users_;                     // linked lists, which end at index 0
+  Users users_;
   Vector<Value> pending_;
 
   // Of the variable at hand.

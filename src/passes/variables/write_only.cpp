@@ -5,6 +5,7 @@
 // Only this module's code can see such a variable. A load counts as a read only if some effect depends on it, so a
 // variable that feeds nothing but itself, or others that are never read, goes too.
 #include "ir/effects.h"
+#include "ir/users.h"
 #include "passes/passes.h"
 #include "passes/variables/narrowing.h"
 #include "passes/variables/variable_editor.h"
@@ -114,22 +115,14 @@ class UnreadVariableRemover {
 
   /// What uses a dead load is dead too. It cannot stay with an undefined operand, which it may divide by.
   void add_users(Vector<Value>& doomed) {
-    struct DeadUse {
-      Value user;
-      uint32_t next;
-    };
-    Vector<DeadUse> uses(module_.arena(), 1);
-    ValueMap<uint32_t> first_use(module_);
+    Users users(module_);
     for_each_instruction([&](Value user) {
       if (live_.contains(user) || is_debug(module_.op(user))) return;
-      for (const Value operand : module_[user].ids()) {
-        uses.push_back({user, first_use[operand]});
-        first_use.set(operand, uses.size() - 1);
-      }
+      for (const Value operand : module_[user].ids()) users.add(operand, user);
     });
     for (uint32_t i = 0; i < doomed.size(); ++i) {
-      for (uint32_t at = first_use[doomed[i]]; at != 0; at = uses[at].next) {
-        if (doomed_.insert(uses[at].user)) doomed.push_back(uses[at].user);
+      for (const Value user : users[doomed[i]]) {
+        if (doomed_.insert(user)) doomed.push_back(user);
       }
     }
   }

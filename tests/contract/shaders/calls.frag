@@ -11,7 +11,7 @@ float inner(float x) {
 
 float outer(float y) {
   float z = inner(y);  // 13
-  return z / given;    // 14
+  return given / z;    // 14
 }
 
 void main() {

@@ -5,6 +5,6 @@ layout(location = 0) out float result;
 
 void main() {
   float power = 1.0;
-  for (int i = 0; i < 3; ++i) power *= given;
+  for (int i = 0; i < 100; ++i) power *= given;
   result = power;
 }
