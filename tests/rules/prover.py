@@ -19,7 +19,7 @@ from rules.loading import load_rules
 from rules.types import FLOAT
 
 # The solver's own count of its steps does not depend on the machine or its load, but it misses some loops.
-EFFORT = 2_000_000
+EFFORT = 3_000_000
 TIMEOUT_MS = 5_000
 SAMPLES = 160  # for a rule, shared among its instances
 LEAST_SHARE_PROVED = 0.9
@@ -50,7 +50,10 @@ def _instances_to_prove(rule):
     for instance in instances(rule, (1,) if is_componentwise(rule) else (1, 2, 3, 4) if rule.is_inexact else (1, 2)):
         shapes = tuple((kind, 0 if kind == FLOAT and rule.is_inexact else width, rows, columns)
                        for kind, width, rows, columns in map(instance.shape, rule.terms()))
-        if shapes not in seen:
+        # A count's width matters only if it is too narrow for a computed count.
+        counts_are_extreme = all(instance.shape(term.operands[1])[1] in (8, instance.shape(term)[1])
+                                 for term in rule.terms() if term.operation.startswith("Shift"))
+        if counts_are_extreme and shapes not in seen:
             seen.add(shapes)
             yield instance
 
@@ -70,11 +73,15 @@ def _arithmetics(rule, instance, is_sample=False, is_sketch=False):
 
 
 def _cases(rule, instance):
-    """Numbers to give one constant, where they are few and the solver cannot divide or multiply by an unknown."""
+    """Numbers to give one name, where they are few and the solver cannot divide or multiply by an unknown."""
     for expression in rule.expressions():
         name = expression.step == "IsPowerOfTwo" and expression.operands[0].name
         if name:
             return [{name: 1 << n} for n in range(instance.shape(rule.named()[name])[1])]
+    shifts = [term for term in rule.pattern.operations() if term.operation.startswith("Shift")]
+    # With any other count, the pattern is undefined.
+    if shifts and shifts[0].operands[1].name and any(term.operation in ("IMul", "UDiv") for term in rule.terms()):
+        return [{shifts[0].operands[1].name: n} for n in range(instance.shape(shifts[0])[1])]
     return [{}]
 
 
