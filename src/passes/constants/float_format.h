@@ -19,7 +19,7 @@ class FloatFormat {
   int least_exponent() const { return 1 - bias_; }
   int greatest_exponent() const { return bias_; }
 
-  bool is_negative(uint64_t bits) const { return (bits >> (width_ - 1) & 1) != 0; }
+  bool is_negative(uint64_t bits) const { return (bits >> (width_ - 1) % 64 & 1) != 0; }
   bool is_denormal(uint64_t bits) const;
 
   double decode(uint64_t bits) const;

@@ -10,10 +10,10 @@ class BufferLayout {
  public:
   struct Extent {
     uint32_t size = 0;  // zero for a type that a buffer cannot hold without a further capability, or that is too large
-    uint32_t alignment = 1;
+    uint32_t alignment = 1;  // a power of two
 
     uint32_t stride() const { return align(size); }
-    uint32_t align(uint32_t offset) const { return (offset + alignment - 1) / alignment * alignment; }
+    uint32_t align(uint32_t offset) const { return (offset + alignment - 1) & ~(alignment - 1); }
   };
 
   /// The least that Vulkan lets a device limit a storage buffer to.
