@@ -161,9 +161,13 @@ Place Places::of_chain(Value chain, Place base) {
     return target ? add(base, {chain, 0}, target, true) : region(base);
   }
 
+  // Drivers clamp the indices of an invocation's own arrays, and shaders rely on it. Then a[i + 1] can be a[i].
+  const bool is_clamped =
+      region(base) == Place::Sealed || region(base) == Place::Locals || region(base) == Place::Private;
   Place place = base;
   for (const Value operand : indices) {
-    const Index index = split_index(operand);
+    Index index = split_index(operand);
+    if (is_clamped && index.base) index = {operand, 0};
     const Type around = type(place);
     Type part{};
     if (takes_any_index(module_.op(around))) {
