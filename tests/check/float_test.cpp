@@ -68,6 +68,14 @@ TEST(FastMath, AllowsAnExactCancellationToBeSplit) {
   EXPECT_TRUE(agree(compute("float big = 20 + (u[i] & 1); out_f[i] = {{(big - 20) + f[i]|big + (f[i] - 20)}};")));
 }
 
+TEST(FastMath, AllowsThatBesideACounterThatMustStayExact) {
+  EXPECT_TRUE(agree(compute(R"(
+    float one = 1 + (u[i] & 1), sum = 0;
+    for (float k = 0; k != 3; k += 1) sum += k;
+    out_f[i] = {{(one - 1) - 3.5450275|one - 4.5450277}};
+    out_f[i + 4] = sum;)")));
+}
+
 TEST(FastMath, DoesNotBlurAFloatCounter) {
   EXPECT_TRUE(differ(compute("float s = 0; for (float k = 0; k {{<|<=}} 4; ++k) s += f[i]; out_f[i] = s;")));
 }

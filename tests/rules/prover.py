@@ -3,9 +3,13 @@
     prover.py [--only REGEX] FILE...
 """
 import argparse
+import os
+import pickle
 import random
 import re
+import signal
 import sys
+import traceback
 from dataclasses import dataclass
 from multiprocessing import Pool
 from pathlib import Path
@@ -21,6 +25,7 @@ from rules.types import FLOAT
 # The solver's own count of its steps does not depend on the machine or its load, but it misses some loops.
 EFFORT = 3_000_000
 TIMEOUT_MS = 5_000
+SECONDS_FOR_A_RULE = 40  # of the processor
 SAMPLES = 160  # for a rule, shared among its instances
 LEAST_SHARE_PROVED = 0.9
 
@@ -127,13 +132,13 @@ def _sketch_or_prove(rule, instance):
     return (can_sketch and _prove(rule, instance, is_sketch=True)) or _prove(rule, instance)
 
 
-def check(rule):
+def check(rule, tries_proof=True):
     verdict = Verdict("wrong", "it has no valid type")
     all_instances = list(_instances_to_prove(rule))
     try:
         for instance in all_instances:
             # What is too hard at one width is no easier at the next.
-            outcome = verdict.status != "tested" and _sketch_or_prove(rule, instance)
+            outcome = tries_proof and verdict.status != "tested" and _sketch_or_prove(rule, instance)
             outcome = outcome or _test(rule, instance, max(SAMPLES // len(all_instances), 8))
             if outcome.status == "wrong":
                 return outcome
@@ -146,8 +151,29 @@ def check(rule):
 _rules = []
 
 
+def _in_a_child(function):
+    """The result, or None if that takes too long. Some of the solver's loops heed neither of its limits."""
+    reading, writing = os.pipe()
+    if os.fork() == 0:
+        signal.setitimer(signal.ITIMER_VIRTUAL, SECONDS_FOR_A_RULE)
+        try:
+            result = function()
+        except Exception:
+            result = Verdict("wrong", traceback.format_exc())
+        with open(writing, "wb") as pipe:
+            pickle.dump(result, pipe)
+        os._exit(0)
+    os.close(writing)
+    with open(reading, "rb") as pipe:
+        data = pipe.read()
+    os.wait()
+    return pickle.loads(data) if data else None
+
+
 def _check_number(number):
-    return check(_rules[number])
+    rule = _rules[number]
+    return (_in_a_child(lambda: check(rule)) or _in_a_child(lambda: check(rule, tries_proof=False))
+            or Verdict("wrong", "it can be neither proved nor tested in time"))
 
 
 def main():

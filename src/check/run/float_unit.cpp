@@ -94,7 +94,8 @@ double FloatUnit::shake(double value, double scale) const {
 double FloatUnit::careful_sum(double a, double b) const {
   const double sum = settle(a + b, residue_of_sum(a, b, a + b));
   const bool is_round = !noise_.shakes_round_sums && is_small_and_round(a, format_) && is_small_and_round(b, format_);
-  const bool is_safe = a == 0 || b == 0 || is_round;
+  // A zero may be what is left of terms that cancel only in this order, so it protects only a round number.
+  const bool is_safe = is_round || ((a == 0 || b == 0) && is_small_and_round(sum, format_));
   // In another order the sum is rounded at the magnitude of its terms, even if they cancel here.
   return may_rearrange_ && !is_safe ? shake(sum, std::max({std::abs(a), std::abs(b), std::abs(sum)})) : sum;
 }
