@@ -33,9 +33,19 @@ struct TransformationInfo {
 /// Every transformation, in the order in which the pipeline reaches them.
 std::span<const TransformationInfo> transformations();
 
+/// A change that is made only on request, as it alters a module's interface, precision or declarations.
+struct ConversionInfo {
+  std::string_view name;   ///< The command line's flag, without its dashes.
+  std::string_view value;  ///< The form of its value, such as "FROM:TO". In brackets if optional; empty if it has none.
+  std::string_view summary;
+};
+
+std::span<const ConversionInfo> conversions();
+
 enum class Preset : uint8_t {
   None,         ///< Only what `Options::transformations` names.
   Performance,  ///< What `-O` does.
+  Size,         ///< What `-Os` does.
 };
 
 /// One finished step of a run. Most steps run once for each function, and some repeat.
@@ -75,7 +85,14 @@ struct Options {
   /// Permits "large-constants", and moves its tables to a read-only storage buffer here. The slot must be free. The
   /// caller binds a buffer that holds `Result::constant_data`, unless that is empty.
   std::optional<DescriptorSlot> constant_buffer{};
+
+  /// Each is a name from `conversions()`, or "name=value". They may repeat, and those of one stage run in this order.
+  std::vector<std::string> conversions{};
 };
+
+/// Adds to `options` what a flag of the command line asks for, such as "-O" or "--switch-descriptorset=0:1". Takes
+/// every flag that `Options` can express. Returns why it refuses the flag, or nothing.
+[[nodiscard]] std::optional<std::string> add_flag(Options& options, std::string_view flag);
 
 /// How often a transformation or an algebraic rule changed something.
 struct Statistic {
@@ -91,6 +108,12 @@ struct ConstantTable {
   uint32_t stride = 0;  ///< From one element to the next. Zero if the table is not an array.
 };
 
+/// The inputs that a stage reads. Both lists are sorted.
+struct LiveInputs {
+  std::vector<uint32_t> locations{};
+  std::vector<uint32_t> built_ins{};
+};
+
 struct Result {
   std::vector<uint32_t> words;  ///< The output module; empty after an error.
   std::string error;            ///< One line that names the place and the cause; empty after success.
@@ -98,6 +121,7 @@ struct Result {
   std::vector<Statistic> statistics{};           ///< Sorted by name, without what never fired.
   std::vector<uint8_t> constant_data{};          ///< For `Options::constant_buffer`. Numbers are little-endian.
   std::vector<ConstantTable> constant_tables{};  ///< By rising offset.
+  LiveInputs live_inputs{};                      ///< What "analyze-live-input" found.
 
   [[nodiscard]] bool ok() const { return error.empty(); }
 };

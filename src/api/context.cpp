@@ -2,6 +2,7 @@
 #include "hone/hone.h"
 #include "passes/transformation.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/plan.h"
 #include "support/errors.h"
 
 namespace hone {
@@ -21,6 +22,15 @@ constexpr auto transformation_infos = [] {
 std::string_view version() { return HONE_VERSION; }
 
 std::span<const TransformationInfo> transformations() { return transformation_infos; }
+
+std::span<const ConversionInfo> conversions() {
+  static const auto infos = [] {
+    std::vector<ConversionInfo> all;
+    for (const Conversion& row : conversion_table()) all.push_back({row.name, row.value, row.summary});
+    return all;
+  }();
+  return infos;
+}
 
 struct Context::Memory {
   Arena arena;

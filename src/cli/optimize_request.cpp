@@ -164,7 +164,8 @@ void parse_flag(Arguments& arguments, OptimizeRequest& request) {
   } else if (!parse_switch<Options>(arguments, option_switches, request.options) &&
              !parse_switch<Rules>(arguments, validator_switches, request.rules) &&
              !parse_transformation(arguments, request.options)) {
-    throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone --help");
+    if (add_flag(request.options, arguments.word()))
+      throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone --help");
   }
 }
 

@@ -10,6 +10,8 @@
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
 #include "pipeline/cleaner.h"
+#include "pipeline/legalization.h"
+#include "pipeline/plan.h"
 
 namespace hone {
 namespace {
@@ -19,35 +21,43 @@ using enum Transformation;
 // Each round of refinement follows an unrolled loop, a promoted local, or the loss of much code.
 constexpr unsigned max_refinements = 4;
 
-Transformations permitted_by(const Options& options) {
-  Transformations permitted;
-  for (const TransformationRow& row : transformation_table) {
-    if (options.preset == Preset::Performance && row.in_performance_preset) permitted.add(row.transformation);
+/// Tells which functions have changed, or are new, since it was made.
+class Epochs {
+ public:
+  explicit Epochs(Module& module) : by_number_(module.arena()) {
+    for (const Function* function : module.functions()) {
+      while (by_number_.size() < function->number()) by_number_.push_back(0);
+      by_number_.push_back(function->epoch());
+    }
   }
-  if (options.fuse_multiply_add) permitted.add(Algebraic);
-  for (const std::string& name : options.transformations) {
-    const auto row = std::ranges::find(transformation_table, name, &TransformationRow::name);
-    if (row == transformation_table.end()) throw InputError("there is no transformation named '" + name + "'");
-    permitted.add(row->transformation);
+
+  bool has_changed(const Function& function) const {
+    return function.number() >= by_number_.size() || by_number_[function.number()] != function.epoch();
   }
-  if (options.constant_buffer) permitted.add(LargeConstants);
-  return permitted;
-}
+
+ private:
+  Vector<uint64_t> by_number_;
+};
 
 class Pipeline {
  public:
-  Pipeline(Module& module, const Options& options, Steps& steps, Result& result)
-      : module_(module), options_(options), permitted_(steps.permitted()), steps_(steps), result_(result) {}
+  Pipeline(Module& module, const Options& options, const Plan& plan, Steps& steps, Result& result)
+      : module_(module), options_(options), plan_(plan), permitted_(plan.permitted), steps_(steps), result_(result) {}
 
   void run() {
-    for (const Function* function : module_.functions()) epochs_as_read_.push_back(function->epoch());
     if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
+    convert(Stage::First);
+    if (permits(Legalize)) prepare_legalization(module_, steps_);
     optimize_functions();
     if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
     for_each_body([&](Function& function) { refine(function); });
-    optimize_across_functions();
+    if (permits(Legalize)) and_refine_what_changes([&] { legalize(module_, steps_, request({})); });
+    convert(Stage::Middle);
+    and_refine_what_changes([&] { optimize_across_functions(); });
     for_each_body([&](Function& function) { finish(function); });
     remove_globals();
+    if (permits(Legalize)) require_legal(module_);
+    convert(Stage::Last);
     if (unroll_budget_.refused_hint)
       result_.warnings.emplace_back("some loops were not unrolled, since the module would have grown too large");
     // A checked build compacts every module, so that all tests exercise it.
@@ -140,17 +150,37 @@ class Pipeline {
     return true;
   }
 
-  void optimize_across_functions() {
-    Vector<uint64_t> epochs(module_.arena());
-    for_each_body([&](const Function& function) { epochs.push_back(function.epoch()); });
-    steps_.run_if({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
-    optimize_variables();
-    const uint64_t* epoch = epochs.begin();
+  template <class Passes>
+  void and_refine_what_changes(Passes passes) {
+    const Epochs epochs(module_);
+    passes();
     for_each_body([&](Function& function) {
-      if (function.epoch() == *epoch++) return;
+      if (!epochs.has_changed(function)) return;
       Cleaner(function, steps_).promote_and_clean();
       refine(function);
     });
+  }
+
+  Preserve preserve() const {
+    return {options_.preserve_bindings, options_.preserve_interface, options_.preserve_spec_constants};
+  }
+
+  Request request(std::string_view value) const { return {value, preserve(), result_}; }
+
+  void convert(Stage stage) {
+    for (const PlannedConversion& planned : plan_.conversions) {
+      const Conversion& conversion = *planned.conversion;
+      if (conversion.stage != stage) continue;
+      const auto run = [&] {
+        steps_.run(conversion.name, module_, [&] { conversion.run(module_, request(planned.value)); });
+      };
+      stage == Stage::Middle ? and_refine_what_changes(run) : run();
+    }
+  }
+
+  void optimize_across_functions() {
+    steps_.run_if({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
+    optimize_variables();
   }
 
   void optimize_variables() {
@@ -184,7 +214,7 @@ class Pipeline {
     if (function.epoch() != epoch) steps_.run_if({DeadCode}, "dead-code", remove_dead_code, function);
     steps_.run_if({OutOfSsa, OutOfSsaAll}, "leave-ssa", leave_ssa, function, permits(OutOfSsaAll));
     steps_.run_if({LowerPhis}, "lower-phis", lower_phis, function);
-    if (function.epoch() != epochs_as_read_[function.number()]) {
+    if (as_read_.has_changed(function)) {
       steps_.run("place-handles", function, [&] { place_handles(function); });
       steps_.run("repair-indices", function, [&] { repair_indices(function); });
     }
@@ -201,37 +231,38 @@ class Pipeline {
                             LargeConstants})) {
       removable.add(GlobalKind::LocalizedVariable);
     }
+    if (!plan_.conversions.empty()) removable.add(GlobalKind::LocalizedVariable);
     if (removable.empty()) return module_.sweep_globals();
-    const Preserve preserve{options_.preserve_bindings, options_.preserve_interface, options_.preserve_spec_constants};
-    steps_.run("unused-globals", module_, [&] { remove_unused_globals(module_, removable, preserve); });
+    steps_.run("unused-globals", module_, [&] { remove_unused_globals(module_, removable, preserve()); });
   }
 
   Module& module_;
   const Options& options_;
+  const Plan& plan_;
   Transformations permitted_;
   Steps& steps_;
   Result& result_;
   UnrollBudget unroll_budget_;
-  Vector<uint64_t> epochs_as_read_{module_.arena()};  // by the number of each function
+  Epochs as_read_{module_};
 };
 
 }  // namespace
 
 void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& options, Result& result) {
-  const Transformations permitted = permitted_by(options);
+  const Plan plan(options);
   Module module(arena, expected_instructions(words));
-  Steps steps(module, options, permitted);
+  Steps steps(module, options, plan.permitted);
   steps.run("read", module, [&] {
     read_module(words, module, options.max_id_bound);
     mark_invariant(module);
   });
-  if (permitted.empty()) return result.words.assign(words.begin(), words.end());
+  if (plan.is_empty()) return result.words.assign(words.begin(), words.end());
   module.float_modes = find_float_modes(module, options.strict_float);
   Tally tally(arena);
   if (options.collect_statistics) module.tally = &tally;
-  Pipeline(module, options, steps, result).run();
+  Pipeline(module, options, plan, steps, result).run();
   steps.run_last("write",
-                 [&] { result.words = write_module(module, {permitted.has(CompactIds), options.max_id_bound}); });
+                 [&] { result.words = write_module(module, {plan.permitted.has(CompactIds), options.max_id_bound}); });
   for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});
   std::ranges::sort(result.statistics, {}, &Statistic::name);
 }

@@ -14,7 +14,8 @@ compile_shader(calls_with_lines calls.frag -g --target-env vulkan1.1)
 compile_shader(calls_with_debug_info calls.frag -gVS)
 compile_shader(initializer_with_debug_info initializer.frag -gVS)
 
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 hone_add_test(contract_test
-  SOURCES spirv.cpp debug_test.cpp interface_test.cpp module_test.cpp ${binaries}
+  SOURCES spirv.cpp ${tests} ${binaries}
   LIBRARIES hone::hone hone_spirv_tools
   DEFINITIONS HONE_SHADERS="${CMAKE_CURRENT_BINARY_DIR}")

@@ -6,7 +6,7 @@ target_link_libraries(hone_text_form PUBLIC hone::hone hone_grammar)
 
 # A case takes milliseconds, so CTest runs them all in one process.
 add_executable(file_test main.cpp runner.cpp runner_test.cpp test_file.cpp text_form_test.cpp)
-target_compile_definitions(file_test PRIVATE HONE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
+set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS HONE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
 target_link_libraries(file_test PRIVATE
   hone_text_form hone_check hone_spirv_tools hone_test_samples GTest::gmock GTest::gtest)
 add_test(NAME FileTests COMMAND file_test --gtest_brief=1)

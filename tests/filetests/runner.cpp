@@ -41,20 +41,27 @@ class CaseRunner {
       : test_(test), optimize_(optimize), input_(parse_module(test.input)), expected_(parse_module(test.expected)) {}
 
   void run() const {
-    validate(input_, "the input");
+    if (!test_.is_illegal) validate(input_, "the input");
+    if (!test_.error.empty()) return expect_error();
     validate(expected_, "the expectation");
     if (test_.expects_change && difference(input_, expected_).empty()) {
       throw Failure("the expectation is the input: say 'expect: unchanged'");
     }
     const Words output = valid_output(test_.options, "the output");
-    interpret(output, "the output");
+    if (!test_.may_differ) interpret(output, "the output");
     if (const std::string lines = difference(expected_, output); !lines.empty()) {
       throw Failure("the output (+) is not what was expected (-):\n" + lines);
     }
-    if (test_.options.preset == Preset::None) interpret(valid_output({}, "the output of -O"), "the output of -O");
+    if (test_.options.preset == Preset::None && !test_.is_illegal)
+      interpret(valid_output({}, "the output of -O"), "the output of -O");
   }
 
  private:
+  void expect_error() const {
+    const std::string error = optimize_(input_, test_.options).error;
+    if (error.find(test_.error) == std::string::npos) throw Failure("the error is '" + error + "'");
+  }
+
   Words valid_output(const Options& options, const std::string& what) const {
     Result result = optimize_(input_, options);
     if (!result.ok()) throw Failure("an error takes the place of " + what + ": " + result.error);

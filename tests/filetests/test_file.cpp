@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <sstream>
 
 #include "filetests/tokens.h"
 
@@ -39,24 +40,20 @@ std::vector<Directive> split_directives(const Source& source) {
 
 Options parse_options(const Directive& run) {
   Options options{.preset = Preset::None};
-  for (Tokens words({run.line, run.argument}); !words.at_end();) {
-    std::string word = words.take();
-    if (words.accept("=")) word += "=" + words.take();
-    if (word == "-O") {
-      options.preset = Preset::Performance;
-    } else if (word == "--preserve-bindings") {
+  std::istringstream words(run.argument);
+  for (std::string word; words >> word;) {
+    if (word == "--preserve-bindings") {
       options.preserve_bindings = true;
     } else if (word == "--preserve-interface") {
       options.preserve_interface = true;
     } else if (word == "--preserve-spec-constants") {
       options.preserve_spec_constants = true;
-    } else if (std::ranges::count(transformations(), word, &TransformationInfo::name) != 0) {
-      options.transformations.push_back(word);
-    } else {
-      run.fail("there is no transformation or option '" + word + "'");
+    } else if (const auto refusal = add_flag(options, word.starts_with('-') ? word : "--" + word)) {
+      run.fail("there is no transformation or option '" + word + "': " + *refusal);
     }
   }
-  if (options.preset == Preset::None && options.transformations.empty()) run.fail("there is nothing to run");
+  if (options.preset == Preset::None && options.transformations.empty() && options.conversions.empty())
+    run.fail("there is nothing to run");
   return options;
 }
 
@@ -91,6 +88,17 @@ void apply(const Directive& directive, TestCase& test) {
   } else if (directive.name == "cannot run") {
     if (directive.argument.empty()) directive.fail("say why the test cannot run");
     test.may_lack_verdict = true;
+  } else if (directive.name == "differs") {
+    if (directive.argument.empty()) directive.fail("say why the output may behave differently");
+    test.may_differ = true;
+  } else if (directive.name == "illegal") {
+    if (directive.argument.empty()) directive.fail("say why the input is not valid for Vulkan");
+    test.is_illegal = true;
+  } else if (directive.name == "error") {
+    if (test.input.empty()) directive.fail("'run:' comes before 'error:'");
+    if (directive.argument.empty()) directive.fail("give a part of the error's text");
+    test.error = directive.argument;
+    test.expected = test.input;
   } else if (directive.name == "run") {
     test.options = parse_options(directive);
     test.input = directive.code;

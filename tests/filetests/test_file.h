@@ -14,6 +14,9 @@ struct TestCase {
   Source expected;  // a whole text, with what the file left out taken from the input
   bool expects_change = false;
   bool may_lack_verdict = false;
+  bool may_differ = false;
+  bool is_illegal = false;  // the input is not validated
+  std::string error;        // a part of the error that is expected in place of an output
   bool needs_current_tools = false;
 };
 
