@@ -114,6 +114,34 @@ struct LiveInputs {
   std::vector<uint32_t> built_ins{};
 };
 
+/// How the application, or the next stage, addresses a variable. What does not apply is absent.
+struct InterfacePlace {
+  std::string name{};  ///< Empty if the module has none. A part of a variable has a path: "lights[].shadow".
+  std::optional<uint32_t> set{};
+  std::optional<uint32_t> binding{};
+  std::optional<uint32_t> location{};
+  std::optional<uint32_t> component{};
+  std::optional<uint32_t> built_in{};  ///< A value of SPIR-V's `BuiltIn`.
+};
+
+/// Says where a conversion has put a variable, or a part of one. The old element [i][j] is the new variable's element
+/// `first + i * strides[0] + j * strides[1]`.
+struct InterfaceEntry {
+  enum class Kind : uint8_t { Resource, Image, Sampler, Input, Output };  ///< Image, Sampler: half of a combined one.
+  static constexpr uint32_t every_element = UINT32_MAX;
+
+  std::string conversion{};  ///< The name of the one that did it.
+  Kind kind = Kind::Resource;
+  InterfacePlace from{};
+  InterfacePlace to{};
+  /// From the old variable to the part: a member's number, an element's, or `every_element` for a whole dimension.
+  std::vector<uint32_t> path{};
+  uint32_t first = 0;
+  uint32_t count = 1;               ///< How many elements the part takes. Zero if that is set at run time.
+  std::vector<uint32_t> strides{};  ///< One for each `every_element`.
+  std::string entry_point{};        ///< Empty if it holds for all that use the variable.
+};
+
 struct Result {
   std::vector<uint32_t> words;  ///< The output module; empty after an error.
   std::string error;            ///< One line that names the place and the cause; empty after success.
@@ -122,6 +150,8 @@ struct Result {
   std::vector<uint8_t> constant_data{};          ///< For `Options::constant_buffer`. Numbers are little-endian.
   std::vector<ConstantTable> constant_tables{};  ///< By rising offset.
   LiveInputs live_inputs{};                      ///< What "analyze-live-input" found.
+  /// What conversions have moved, in the order of the moves: one entry's `to` can be a later one's `from`.
+  std::vector<InterfaceEntry> interface_map{};
 
   [[nodiscard]] bool ok() const { return error.empty(); }
 };
