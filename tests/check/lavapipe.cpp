@@ -1,43 +1,24 @@
 #include "check/lavapipe.h"
 
 #include <algorithm>
-#include <functional>
-#include <stdexcept>
-#include <string>
+
+#include "check/vulkan_objects.h"
 
 namespace hone::check::testing {
 namespace {
 
-void require(VkResult result) {
-  if (result != VK_SUCCESS) throw std::runtime_error("Vulkan reports error " + std::to_string(result));
-}
-
-/// The objects of one dispatch. Lavapipe has one queue, and one type of memory, which the host sees.
-class Dispatch {
+/// The objects of one dispatch.
+class Dispatch : VulkanObjects {
  public:
-  explicit Dispatch(VkDevice device) : device_(device) {}
-  Dispatch(const Dispatch&) = delete;
-  Dispatch& operator=(const Dispatch&) = delete;
-  ~Dispatch() {
-    for (; !cleanups_.empty(); cleanups_.pop_back()) cleanups_.back()();
-  }
+  using VulkanObjects::VulkanObjects;
 
   /// Returns the buffer's memory.
   uint8_t* add_buffer(VkDeviceSize size) {
-    VkBuffer buffer = make(
-        vkCreateBuffer, vkDestroyBuffer,
-        {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT});
-    VkMemoryRequirements needs{};
-    vkGetBufferMemoryRequirements(device_, buffer, &needs);
-    VkDeviceMemory memory = make(vkAllocateMemory, vkFreeMemory,
-                                 {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size});
-    require(vkBindBufferMemory(device_, buffer, memory, 0));
-    void* mapped = nullptr;
-    require(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    const Buffer buffer = make_buffer(size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
     bindings_.push_back(
         {static_cast<uint32_t>(buffers_.size()), VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
-    buffers_.push_back({buffer, 0, VK_WHOLE_SIZE});
-    return static_cast<uint8_t*>(mapped);
+    buffers_.push_back({buffer.handle, 0, VK_WHOLE_SIZE});
+    return buffer.memory;
   }
 
   void run(std::span<const uint32_t> module) {
@@ -48,50 +29,20 @@ class Dispatch {
     VkPipelineLayout layout =
         make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
              {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1, .pSetLayouts = &set_layout});
-    VkPipeline pipeline = make_pipeline(module, layout);
+    VkPipeline pipeline =
+        make_pipeline(vkCreateComputePipelines, {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                                 .stage = make_stage(VK_SHADER_STAGE_COMPUTE_BIT, module),
+                                                 .layout = layout});
     VkDescriptorSet set = make_descriptor_set(set_layout);
 
     VkCommandBuffer commands = begin_commands();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
     vkCmdDispatch(commands, 1, 1, 1);
-    require(vkEndCommandBuffer(commands));
-
-    VkQueue queue = VK_NULL_HANDLE;
-    vkGetDeviceQueue(device_, 0, 0, &queue);
-    const VkSubmitInfo submission{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands};
-    require(vkQueueSubmit(queue, 1, &submission, VK_NULL_HANDLE));
-    require(vkQueueWaitIdle(queue));
+    submit(commands);
   }
 
  private:
-  template <class Info, class Handle>
-  Handle make(VkResult (*create)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
-              void (*destroy)(VkDevice, Handle, const VkAllocationCallbacks*), const Info& info) {
-    Handle handle = VK_NULL_HANDLE;
-    require(create(device_, &info, nullptr, &handle));
-    cleanups_.emplace_back([=, this] { destroy(device_, handle, nullptr); });
-    return handle;
-  }
-
-  VkPipeline make_pipeline(std::span<const uint32_t> module, VkPipelineLayout layout) {
-    VkShaderModule shader = make(vkCreateShaderModule, vkDestroyShaderModule,
-                                 {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                  .codeSize = module.size_bytes(),
-                                  .pCode = module.data()});
-    const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                           .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                                     .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                     .module = shader,
-                                                     .pName = "main"},
-                                           .layout = layout};
-    VkPipeline pipeline = VK_NULL_HANDLE;
-    require(vkCreateComputePipelines(device_, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
-    cleanups_.emplace_back([=, this] { vkDestroyPipeline(device_, pipeline, nullptr); });
-    return pipeline;
-  }
-
   VkDescriptorSet make_descriptor_set(VkDescriptorSetLayout layout) {
     const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, static_cast<uint32_t>(buffers_.size())};
     VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
@@ -104,7 +55,7 @@ class Dispatch {
                                            .descriptorSetCount = 1,
                                            .pSetLayouts = &layout};
     VkDescriptorSet set = VK_NULL_HANDLE;
-    require(vkAllocateDescriptorSets(device_, &info, &set));
+    require(vkAllocateDescriptorSets(device(), &info, &set));
     for (uint32_t binding = 0; binding < buffers_.size(); ++binding) {
       const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                        .dstSet = set,
@@ -112,27 +63,13 @@ class Dispatch {
                                        .descriptorCount = 1,
                                        .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
                                        .pBufferInfo = &buffers_[binding]};
-      vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
+      vkUpdateDescriptorSets(device(), 1, &write, 0, nullptr);
     }
     return set;
   }
 
-  VkCommandBuffer begin_commands() {
-    VkCommandPool pool =
-        make(vkCreateCommandPool, vkDestroyCommandPool, {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO});
-    const VkCommandBufferAllocateInfo info{
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1};
-    VkCommandBuffer commands = VK_NULL_HANDLE;
-    require(vkAllocateCommandBuffers(device_, &info, &commands));
-    const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    require(vkBeginCommandBuffer(commands, &begin));
-    return commands;
-  }
-
-  VkDevice device_;
   std::vector<VkDescriptorSetLayoutBinding> bindings_;
   std::vector<VkDescriptorBufferInfo> buffers_;
-  std::vector<std::function<void()>> cleanups_;
 };
 
 bool is_lavapipe(VkPhysicalDevice device) {

@@ -20,6 +20,8 @@ class Lavapipe {
   Lavapipe(const Lavapipe&) = delete;
   Lavapipe& operator=(const Lavapipe&) = delete;
 
+  /// It has every feature of Vulkan 1.2 that the driver offers.
+  [[nodiscard]] VkDevice device() const { return device_; }
   [[nodiscard]] bool supports(VkSubgroupFeatureFlags features) const;
 
   /// Runs one workgroup of "main" on storage buffers at bindings 0, 1, ... of set 0. Throws if Vulkan reports an error.
