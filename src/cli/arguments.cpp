@@ -1,9 +1,9 @@
 #include "cli/arguments.h"
 
-#include <charconv>
 #include <string>
 
 #include "cli/messages.h"
+#include "support/parse_number.h"
 
 namespace hone::cli {
 
@@ -38,16 +38,8 @@ std::optional<std::string_view> Arguments::attached_value() const {
 }
 
 uint32_t Arguments::number(std::string_view value) const {
-  const bool is_hex = value.starts_with("0x") || value.starts_with("0X");
-  const std::string_view digits = value.substr(is_hex ? 2 : 0);
-  const char* const begin = digits.data();
-  const char* const end = begin + digits.size();
-  uint32_t result = 0;
-  const auto [stop, error] = std::from_chars(begin, end, result, is_hex ? 16 : 10);
-  if (error != std::errc{} || stop != end) {
-    throw Failure(std::string(flag()) + " needs a number that fits 32 bits, not " + in_quotes(value));
-  }
-  return result;
+  if (const auto parsed = parse_number(value)) return *parsed;
+  throw Failure(std::string(flag()) + " needs a number that fits 32 bits, not " + in_quotes(value));
 }
 
 }  // namespace hone::cli

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "api/flags.h"
 #include "cli/messages.h"
 #include "cli/module_file.h"
 
@@ -11,24 +12,7 @@ namespace {
 
 using validator::Rules;
 
-/// A flag that sets one member of `Settings`.
-template <class Settings>
-struct Switch {
-  std::string_view flag;
-  bool Settings::* member;
-  std::string_view summary;
-};
-
-constexpr Switch<Options> option_switches[] = {
-    {"--preserve-bindings", &Options::preserve_bindings, "Keep unused descriptors."},
-    {"--preserve-interface", &Options::preserve_interface, "Keep every variable that an entry point lists."},
-    {"--preserve-spec-constants", &Options::preserve_spec_constants, "Keep unused specialization constants."},
-    {"--strict-float", &Options::strict_float, "Allow only those rewrites of floats that keep every bit."},
-    {"--fuse-multiply-add", &Options::fuse_multiply_add, "Turn a product and a sum into Fma, where allowed."},
-    {"--stats", &Options::collect_statistics, "Print how often each transformation and rule fired."},
-};
-
-constexpr Switch<Rules> validator_switches[] = {
+constexpr SwitchFlag<Rules> validator_switches[] = {
     {"--before-hlsl-legalization", &Rules::before_hlsl_legalization, "Allow what HLSL legalization would repair."},
     {"--relax-logical-pointer", &Rules::relax_logical_pointer, "Allow pointers to be stored and returned."},
     {"--relax-struct-store", &Rules::relax_struct_store, "Allow stores between structs of the same layout."},
@@ -58,59 +42,6 @@ const char* target_environment(std::string_view name) {
   throw Failure(message);
 }
 
-uint32_t id_bound(uint32_t bound) {
-  constexpr uint32_t guaranteed_by_spirv = 0x3FFFFF;
-  if (bound < guaranteed_by_spirv) throw Failure("--max-id-bound must be at least 0x3FFFFF");
-  return bound;
-}
-
-template <class Settings>
-bool parse_switch(const Arguments& arguments, std::span<const Switch<Settings>> switches, Settings& settings) {
-  const auto found = std::ranges::find_if(switches, [&](const auto& s) { return arguments.is_switch(s.flag); });
-  if (found != switches.end()) settings.*found->member = true;
-  return found != switches.end();
-}
-
-std::string values_of(std::string_view name) {
-  const std::string prefix = std::string(name) + "=";
-  for (const TransformationInfo& other : transformations()) {
-    if (other.name.starts_with(prefix)) return "no value but " + in_quotes(other.name.substr(prefix.size()));
-  }
-  return "no value";
-}
-
-DescriptorSlot descriptor_slot(const Arguments& arguments, std::string_view value) {
-  const size_t colon = value.find(':');
-  if (colon == std::string_view::npos) {
-    throw Failure(std::string(arguments.flag()) + " takes no value but SET:BINDING, not " + in_quotes(value));
-  }
-  return {arguments.number(value.substr(0, colon)), arguments.number(value.substr(colon + 1))};
-}
-
-bool parse_transformation(const Arguments& arguments, Options& options) {
-  if (!arguments.flag().starts_with("--")) return false;
-  const auto is_known = [](std::string_view name) {
-    return std::ranges::find(transformations(), name, &TransformationInfo::name) != transformations().end();
-  };
-  // A name can include a value, as in loop-unroll=auto.
-  const bool is_whole_name = is_known(arguments.word().substr(2));
-  const std::string_view name = (is_whole_name ? arguments.word() : arguments.flag()).substr(2);
-  if (!is_known(name)) return false;
-
-  if (const auto value = is_whole_name ? std::nullopt : arguments.attached_value()) {
-    if (name == "large-constants") {
-      options.constant_buffer = descriptor_slot(arguments, *value);
-    } else if (name == "scalar-replacement") {
-      // spirv-opt's callers pass a size limit here. hone chooses its own, so it only has to be a number.
-      arguments.number(*value);
-    } else {
-      throw Failure(std::string(arguments.flag()) + " takes " + values_of(name));
-    }
-  }
-  options.transformations.emplace_back(name);
-  return true;
-}
-
 void set_path(std::string& path, const std::string& flag, std::string_view value) {
   if (!path.empty()) throw Failure(flag + " is given more than once");
   if (value.empty()) throw Failure(flag + " needs a value");
@@ -136,36 +67,41 @@ void check_constant_data(const OptimizeRequest& request) {
   if (path != "-" && name_one_file(path, request.input)) throw Failure("--constant-data names the input");
 }
 
+bool parse_validator_switch(const Arguments& arguments, Rules& rules) {
+  for (const SwitchFlag<Rules>& row : validator_switches) {
+    if (arguments.is_switch(row.flag)) return rules.*row.member = true;
+  }
+  return false;
+}
+
+void parse_library_flag(Arguments& arguments, Options& options) {
+  std::string word(arguments.word());
+  if (!arguments.attached_value() && flag_needs_value(word))
+    word.append("=").append(*arguments.take_value(arguments.flag()));
+  if (const auto refusal = add_flag(options, word)) throw Failure(*refusal);
+}
+
 void parse_flag(Arguments& arguments, OptimizeRequest& request) {
-  if (arguments.is_switch("-O") || arguments.is_switch("--O")) {
-    request.options.preset = Preset::Performance;
-  } else if (const auto output = arguments.take_value("-o")) {
+  if (const auto output = arguments.take_value("-o")) {
     set_path(request.output, "-o", *output);
   } else if (const auto data = arguments.take_value("--constant-data")) {
     set_path(request.constant_data, "--constant-data", *data);
   } else if (const auto environment = arguments.take_value("--target-env")) {
     request.rules.target_env = target_environment(*environment);
-  } else if (const auto bound = arguments.take_value("--max-id-bound")) {
-    request.options.max_id_bound = request.rules.max_id_bound = id_bound(arguments.number(*bound));
   } else if (arguments.is_switch("--check")) {
     request.check = true;
   } else if (arguments.is_switch("--validate")) {
     request.validate = true;
   } else if (arguments.is_switch("--skip-validation")) {
     request.validate = false;
-  } else if (arguments.is_switch("--print-all")) {
-    request.options.print_steps = true;
   } else if (arguments.is_switch("--time-report")) {
     request.time_report = true;
   } else if (arguments.is_switch("--help") || arguments.is_switch("-h")) {
     request.action = OptimizeRequest::Action::PrintHelp;
   } else if (arguments.is_switch("--version")) {
     request.action = OptimizeRequest::Action::PrintVersion;
-  } else if (!parse_switch<Options>(arguments, option_switches, request.options) &&
-             !parse_switch<Rules>(arguments, validator_switches, request.rules) &&
-             !parse_transformation(arguments, request.options)) {
-    if (add_flag(request.options, arguments.word()))
-      throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone --help");
+  } else if (!parse_validator_switch(arguments, request.rules)) {
+    parse_library_flag(arguments, request.options);
   }
 }
 
@@ -193,6 +129,7 @@ OptimizeRequest parse_optimize_request(Words words) {
     }
   }
   if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
+  request.rules.max_id_bound = request.options.max_id_bound;
   check_constant_data(request);
   return request;
 }
@@ -208,7 +145,6 @@ std::string optimize_help() {
   help += help_row("--constant-data FILE", "Write that buffer's bytes; to a FILE.json, with its layout.");
   help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
   help += help_row("--check", "Run the input and the result, and write nothing if they differ.");
-  help += help_row("--print-all", "Print the IR to standard error after each step that changes it.");
   help += help_row("--time-report", "Print each step's time and instruction count to standard error.");
   help += help_row("-h, --help", "Print this text.");
   help += help_row("--version", "Print hone's version.");

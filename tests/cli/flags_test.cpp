@@ -127,7 +127,7 @@ TEST_F(Flags, MistakesAreNamed) {
       {{"--max-id-bound=5000000k"}, "--max-id-bound needs a number"},
       {{"--max-id-bound=0x100000000"}, "--max-id-bound needs a number"},
       {{"--scalar-replacement=many"}, "--scalar-replacement needs a number"},
-      {{"--loop-unroll=always"}, "--loop-unroll takes no value but 'auto'"},
+      {{"--loop-unroll=always"}, "--loop-unroll takes no value but 'smaller' or 'auto'"},
       {{"--out-of-ssa="}, "--out-of-ssa takes no value but 'all'"},
       {{"--stats=1"}, "--stats takes no value"},
       {{"--large-constants=3"}, "--large-constants takes no value but SET:BINDING, not '3'"},
