@@ -4,8 +4,6 @@
 #include <spirv-tools/optimizer.hpp>
 #endif
 
-#include <algorithm>
-
 #include "bench/stopwatch.h"
 #include "bench/subject.h"
 #include "cli/messages.h"
@@ -16,8 +14,9 @@ namespace {
 
 auto optimize_with(RunSubject* run, const HoneTask& task) {
   return [run, task](std::span<const uint32_t> words) {
-    std::vector<const char*> only(task.only.size());
-    std::ranges::transform(task.only, only.begin(), [](const std::string& name) { return name.c_str(); });
+    std::vector<const char*> only;
+    for (const std::string& name : task.only) only.push_back(name.c_str());
+    for (const std::string& flag : task.flags) only.push_back(flag.c_str());
     const SubjectJob job{words.data(), words.size(), only.data(), only.size(), task.step.c_str()};
     SubjectOutcome outcome{};
     run(&job, &outcome);
@@ -39,8 +38,8 @@ Contender loaded_hone(const std::string& path, const HoneTask& task) {
 
 #ifdef HONE_BENCH_SPIRV_OPT
 
-Contender spirv_opt() {
-  auto optimize = [output = std::vector<uint32_t>()](std::span<const uint32_t> words) mutable {
+Contender spirv_opt(const std::vector<std::string>& flags) {
+  auto optimize = [flags, output = std::vector<uint32_t>()](std::span<const uint32_t> words) mutable {
     Attempt attempt;
     output = std::vector<uint32_t>();
     const Stopwatch stopwatch;
@@ -48,7 +47,8 @@ Contender spirv_opt() {
     spvtools::Optimizer optimizer(SPV_ENV_UNIVERSAL_1_6);
     std::string last_message = "failed";
     optimizer.SetMessageConsumer([&](auto, auto, const auto&, const char* message) { last_message = message; });
-    optimizer.RegisterPerformancePasses();
+    if (flags.empty()) optimizer.RegisterPerformancePasses();
+    if (!optimizer.RegisterPassesFromFlags(flags)) throw cli::Failure("spirv-opt: " + last_message);
     spvtools::OptimizerOptions options;
     options.set_run_validator(false);
     if (!optimizer.Run(words.data(), words.size(), &output, options)) attempt.error = last_message;
@@ -61,7 +61,9 @@ Contender spirv_opt() {
 
 #else
 
-Contender spirv_opt() { throw cli::Failure("this build found no SPIRV-Tools to compare with; try --alone"); }
+Contender spirv_opt(const std::vector<std::string>& /*flags*/) {
+  throw cli::Failure("this build found no SPIRV-Tools to compare with; try --alone");
+}
 
 #endif
 

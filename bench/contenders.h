@@ -24,8 +24,9 @@ struct Contender {
 
 /// What to run of hone, and what to time of that.
 struct HoneTask {
-  std::vector<std::string> only;  // transformations; with none, -O
-  std::string step;               // if empty, the whole call
+  std::vector<std::string> only;   // transformations
+  std::vector<std::string> flags;  // with neither, -O
+  std::string step;                // if empty, the whole call
 };
 
 Contender this_hone(const HoneTask& task);
@@ -33,7 +34,7 @@ Contender this_hone(const HoneTask& task);
 /// `path` is another build's hone-bench-subject module.
 Contender loaded_hone(const std::string& path, const HoneTask& task);
 
-/// The performance passes of SPIRV-Tools, with the validator off.
-Contender spirv_opt();
+/// SPIRV-Tools with the validator off. With no flags, its performance passes.
+Contender spirv_opt(const std::vector<std::string>& flags);
 
 }  // namespace hone::bench

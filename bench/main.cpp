@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <exception>
 #include <optional>
+#include <sstream>
 
 #include "bench/contenders.h"
 #include "bench/race.h"
@@ -28,6 +29,7 @@ folders gives a row for each of those.
   --rounds=N         Passes over the modules. The default is 3 against spirv-opt, 10 alone and 41 for two builds.
   --modules          Print a row for each module too.
   --sizes-apart=SET  Leave this folder out of the total's output sizes.
+  --flags=TEXT       Give each optimizer these flags in place of -O. White space parts them.
   --only=NAME        Permit this transformation in place of -O. May be repeated.
   --step=NAME        Count only the time of this step, named as in hone --time-report.
 
@@ -67,6 +69,9 @@ Request parse_request(cli::Words words) {
       request.report.sizes_apart.emplace_back(*set);
     } else if (const auto name = arguments.take_value("--only")) {
       request.task.only.emplace_back(*name);
+    } else if (const auto flags = arguments.take_value("--flags")) {
+      std::istringstream text{std::string(*flags)};
+      for (std::string flag; text >> flag;) request.task.flags.push_back(flag);
     } else if (const auto step = arguments.take_value("--step")) {
       request.task.step = *step;
     } else {
@@ -96,7 +101,7 @@ Mode choose_mode(const Request& request) {
   if (!request.task.only.empty() || !request.task.step.empty()) {
     throw Failure("--only and --step need --alone, or --old and --new");
   }
-  return {{this_hone(request.task), spirv_opt()}, &versus_columns, 3};
+  return {{this_hone(request.task), spirv_opt(request.task.flags)}, &versus_columns, 3};
 }
 
 bool took_time(const SetRecords& set) {

@@ -12,7 +12,13 @@ void hone_bench_run_1(const SubjectJob* job, SubjectOutcome* outcome) {
 
   Options options;
   options.preset = job->only_count == 0 ? Preset::Performance : Preset::None;
-  options.transformations.assign(job->only, job->only + job->only_count);
+  for (const std::string_view word : std::span(job->only, job->only_count)) {
+    if (!word.starts_with('-')) {
+      options.transformations.emplace_back(word);
+    } else if (const auto refusal = add_flag(options, word)) {
+      result.error = *refusal;
+    }
+  }
   const std::string_view timed_step = job->step;
   std::chrono::nanoseconds time{};
   if (!timed_step.empty()) {
@@ -22,7 +28,7 @@ void hone_bench_run_1(const SubjectJob* job, SubjectOutcome* outcome) {
   }
 
   const Stopwatch stopwatch;
-  result = context.optimize({job->words, job->word_count}, options);
+  if (result.ok()) result = context.optimize({job->words, job->word_count}, options);
   if (timed_step.empty()) time = stopwatch.elapsed();
 
   const char* warning = result.warnings.empty() ? "" : result.warnings.front().c_str();

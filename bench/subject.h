@@ -10,7 +10,7 @@ namespace hone::bench {
 struct SubjectJob {
   const uint32_t* words;
   size_t word_count;
-  const char* const* only;  // the transformations to permit; with none, those of -O
+  const char* const* only;  // the transformations to permit, and flags; with none, -O
   size_t only_count;
   const char* step;  // the step to time; if empty, the whole call
 };

@@ -1,5 +1,7 @@
 #include "pipeline/cleaner.h"
 
+#include "passes/memory/forward_locals.h"
+
 namespace hone {
 
 void Cleaner::promote_and_clean() {
@@ -51,6 +53,8 @@ bool Cleaner::promote() {
     steps_.run("promote-locals", function_, [&] { promote_locals(function_, promotes_members); });
   } else {
     steps_.run_if({ConvertAccessChains}, "convert-access-chains", convert_local_access_chains, function_);
+    steps_.run_if({ForwardInBlocks, ForwardSingleStores}, "forward-locals", forward_locals, function_,
+                  steps_.permitted());
   }
   return function_.epoch() != epoch;
 }

@@ -133,6 +133,15 @@ TEST_F(Benchmark, ListsModulesAndKeepsSizesApartOnRequest) {
   EXPECT_EQ(row(exit, "total").at(5), "8") << "code";
 }
 
+TEST_F(Benchmark, GivesBothOptimizersTheFlags) {
+  write("sets/second/c.spv", to_bytes(samples::example_shader()));
+  const Strings optimized = row(bench({"--rounds=1", "sets/second"}), "total");
+  const Strings compacted = row(bench({"--rounds=1", "--flags=--compact-ids --strip-debug", "sets/second"}), "total");
+  EXPECT_EQ(compacted.at(6), compacted.at(7));
+  EXPECT_GT(std::stoi(compacted.at(7)), std::stoi(optimized.at(7)));
+  EXPECT_EQ(bench({"--alone", "--flags=--polish", "sets"}).status, 1);
+}
+
 TEST_F(Benchmark, ComparesTwoBuildsWithAnInterval) {
   copy(HONE_BENCH_SUBJECT, "old.so");
   const Exit exit = bench({"--old=old.so", "--new", HONE_BENCH_SUBJECT, "--rounds=5", "--only=merge-blocks", "sets"});
