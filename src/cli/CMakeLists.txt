@@ -1,21 +1,19 @@
+set(validator_place HONE_VALIDATOR_FILE="hone-validator${CMAKE_SHARED_MODULE_SUFFIX}")
+
 # What any of the project's programs needs to take flags, read modules and complain.
-add_library(hone_cli_support STATIC arguments.cpp messages.cpp module_file.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS arguments.cpp messages.cpp module_file.cpp input/*.cpp)
+add_library(hone_cli_support STATIC ${support_sources})
 target_link_libraries(hone_cli_support PUBLIC hone_os)
+target_compile_definitions(hone_cli_support PRIVATE ${validator_place})
 
 add_library(hone_self_check STATIC self_check.cpp)
 target_link_libraries(hone_self_check PUBLIC hone::hone hone_check)
 
-add_executable(hone
-  check_command.cpp
-  constant_data.cpp
-  main.cpp
-  optimize_command.cpp
-  optimize_request.cpp
-  time_report.cpp
-  validation.cpp
-)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM program_sources ${support_sources} ${CMAKE_CURRENT_SOURCE_DIR}/self_check.cpp)
+add_executable(hone ${program_sources})
 target_link_libraries(hone PRIVATE hone::hone hone_cli_support hone_self_check)
-target_compile_definitions(hone PRIVATE HONE_VALIDATOR_FILE="hone-validator${CMAKE_SHARED_MODULE_SUFFIX}")
+target_compile_definitions(hone PRIVATE ${validator_place})
 if(TARGET hone_validator)
   add_dependencies(hone hone_validator)
 endif()

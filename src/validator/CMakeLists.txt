@@ -1,4 +1,5 @@
-add_library(hone_validator MODULE validator.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(hone_validator MODULE ${sources})
 set_target_properties(hone_validator PROPERTIES PREFIX "" OUTPUT_NAME hone-validator)
 target_include_directories(hone_validator PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(hone_validator PRIVATE hone_spirv_tools)
