@@ -2,6 +2,7 @@
 #include "api/flags.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/plan.h"
 #include "support/parse_number.h"
@@ -161,6 +162,16 @@ std::vector<std::string> flag_names() {
   for (const Conversion& row : conversion_table()) names.push_back(std::string("--").append(row.name));
   for (const MappedFlag& row : mapped_flags) names.emplace_back(row.flag);
   return names;
+}
+
+Options with_preset_spelled_out(Options options) {
+  const Options preset{.preset = std::exchange(options.preset, Preset::None)};
+  const Plan plan(preset);
+  for (const TransformationRow& row : transformation_table) {
+    if (plan.permitted.has(row.transformation)) options.transformations.emplace_back(row.name);
+  }
+  for (const PlannedConversion& planned : plan.conversions) options.conversions.emplace_back(planned.conversion->name);
+  return options;
 }
 
 bool flag_needs_value(std::string_view flag) {

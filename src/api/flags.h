@@ -58,6 +58,9 @@ std::vector<std::string> flag_names();
 /// Whether `add_flag` takes this flag only with a value.
 bool flag_needs_value(std::string_view flag);
 
+/// The same options with no preset, and with the names of all that it stood for.
+Options with_preset_spelled_out(Options options);
+
 /// The complaint about `word`, which suggests the one of `known` that was most likely meant.
 std::string unknown_flag(std::string_view word, const std::vector<std::string>& known);
 

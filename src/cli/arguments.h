@@ -21,6 +21,7 @@ class Arguments {
   /// A lone "-" is a file, and so is everything after "--".
   bool is_file() const { return only_files_ || word_.size() < 2 || !word_.starts_with('-'); }
   std::string_view word() const { return word_; }
+  size_t words_left() const { return rest_.size(); }
 
   /// The flag with its dashes and without its value.
   std::string_view flag() const { return word_.starts_with("--") ? word_.substr(0, word_.find('=')) : word_; }

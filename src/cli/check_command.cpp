@@ -12,12 +12,12 @@ namespace {
 
 constexpr std::string_view help = R"(Usage: hone check [FLAGS] ORIGINAL OPTIMIZED
 
-Runs two SPIR-V binaries on the same inputs and compares what they compute. It works on any optimizer's output.
+Runs two SPIR-V modules on the same inputs and compares what they compute. It works on any optimizer's output.
 
   --spec ID=VALUE    Hold a specialization constant at true, false or a number. May be repeated.
   --default-specs    Hold the others at their defaults. Use it if the optimizer froze them.
   --seed N           The seed of the first run. A difference names the seed that shows it.
-  -h, --help         Print this text.
+  -h, --help         Print a summary of the flags.
 
 Exit status: 0 no difference, 1 a difference, 2 no verdict.
 )";

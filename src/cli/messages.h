@@ -15,6 +15,16 @@ class Failure : public std::runtime_error {
   Failure(std::string_view file, std::string_view cause);
 };
 
+/// Returns what `work` does, and puts the file's name before the text of a `Failure` that it throws.
+template <class Work>
+auto naming_file(std::string_view file, Work work) {
+  try {
+    return work();
+  } catch (const Failure& failure) {
+    throw Failure(file, failure.what());
+  }
+}
+
 void print(std::FILE* stream, std::string_view text);
 
 /// Each prints exactly one line to standard error, whatever characters a file's name or a module's strings hold.

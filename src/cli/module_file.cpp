@@ -4,6 +4,10 @@
 #include <span>
 #include <utility>
 
+#include "cli/input/assembly.h"
+#include "cli/input/hex_text.h"
+#include "cli/input/mistaken_input.h"
+#include "cli/input/text.h"
 #include "cli/messages.h"
 #include "grammar/grammar.h"
 
@@ -17,31 +21,50 @@ constexpr uint32_t swap_bytes(uint32_t word) {
 /// Strings need no care: SPIR-V defines their characters by their place in a word's value, not in memory.
 void swap_byte_order(std::span<uint32_t> words) { std::ranges::transform(words, words.begin(), swap_bytes); }
 
+/// Returns the order that the words were in.
+ByteOrder put_in_host_order(std::span<uint32_t> words) {
+  if (words.front() == spirv_magic) return ByteOrder::Host;
+  swap_byte_order(words);
+  return ByteOrder::Swapped;
+}
+
+std::vector<uint32_t> read_text(std::string_view bytes, const char* target_env) {
+  if (const auto explanation = explain_other_binary(bytes)) throw Failure(std::string(*explanation));
+  const std::string text = plain_text(bytes);
+  if (looks_like_assembly(text)) return assemble(text, target_env);
+  std::optional<std::vector<uint32_t>> words = read_hex_text(text);
+  if (!words) throw Failure(std::string(explain_other_text(text)));
+  put_in_host_order(*words);
+  return std::move(*words);
+}
+
 }  // namespace
 
-ModuleFile read_module_file(const std::string& path) {
-  std::string name = path == "-" ? "<stdin>" : path;
-  os::FileContents contents;
-  if (const std::error_code error = os::read_file(path, max_input_mebibytes << 20, contents)) {
-    if (error != std::errc::file_too_large) throw Failure(name, "cannot read: " + error.message());
-    throw Failure(name, "larger than the limit of " + std::to_string(max_input_mebibytes) + " MiB");
-  }
-
+ModuleFile read_module_file(const std::string& path, const char* target_env) {
+  std::string name = input_name(path);
+  os::FileContents contents = read_input(path);
   if (contents.bytes == 0) throw Failure(name, "byte 0: the input is empty");
-  const ByteOrder order = contents.words[0] == swap_bytes(spirv_magic) ? ByteOrder::Swapped : ByteOrder::Host;
-  if (order == ByteOrder::Swapped) swap_byte_order(contents.words);
-  if (contents.words[0] != spirv_magic) throw Failure(name, "byte 0: not a SPIR-V binary: wrong magic number");
+  if (contents.words[0] != spirv_magic && contents.words[0] != swap_bytes(spirv_magic)) {
+    return {name, naming_file(name, [&] { return read_text(bytes_of(contents), target_env); })};
+  }
   if (contents.bytes % sizeof(uint32_t) != 0) {
     throw Failure(name, "byte " + std::to_string(contents.bytes) + ": the input ends in the middle of a word");
   }
+  const ByteOrder order = put_in_host_order(contents.words);
   return {std::move(name), std::move(contents.words), order};
 }
 
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
                        std::vector<os::OutputFile> companions) {
-  if (order == ByteOrder::Swapped) swap_byte_order(words);
   std::vector<os::OutputFile> files = std::move(companions);
-  files.push_back({path, std::as_bytes(std::span(words))});
+  std::string assembly;
+  if (path.ends_with(".spvasm")) {
+    assembly = naming_file(path, [&] { return disassemble(words); });
+    files.push_back({path, std::as_bytes(std::span(assembly))});
+  } else {
+    if (order == ByteOrder::Swapped) swap_byte_order(words);
+    files.push_back({path, std::as_bytes(std::span(words))});
+  }
   size_t failed = 0;
   if (const std::error_code error = os::write_files(files, failed)) {
     throw Failure(files[failed].path == "-" ? "<stdout>" : files[failed].path, "cannot write: " + error.message());

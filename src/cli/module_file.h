@@ -1,17 +1,14 @@
-// SPIR-V binaries on disk, in either byte order. Whatever goes wrong throws a `Failure` that names the file.
+// SPIR-V modules on disk. Whatever goes wrong throws a `Failure` that names the file.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "os/files.h"
+#include "validator/interface.h"
 
 namespace hone::cli {
-
-/// A hundred times the largest real modules.
-inline constexpr size_t max_input_mebibytes = 256;
 
 enum class ByteOrder : uint8_t { Host, Swapped };
 
@@ -21,9 +18,12 @@ struct ModuleFile {
   ByteOrder stored_order = ByteOrder::Host;
 };
 
-ModuleFile read_module_file(const std::string& path);
+/// Reads a binary of either byte order, hex text or assembly, as the contents tell. `target_env` gives the version of
+/// assembly that names none.
+ModuleFile read_module_file(const std::string& path, const char* target_env = validator::Rules().target_env);
 
-/// Writes the module and its companions, and replaces none of the files unless all could be written.
+/// Writes the module, as assembly if `path` ends in ".spvasm", and its companions. Replaces none of the files unless
+/// all could be written.
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
                        std::vector<os::OutputFile> companions = {});
 

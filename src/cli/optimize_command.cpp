@@ -1,13 +1,14 @@
 #include "cli/optimize_command.h"
 
 #include <cstdlib>
-#include <optional>
 #include <utility>
 
+#include "api/flags.h"
 #include "cli/constant_data.h"
+#include "cli/help.h"
+#include "cli/interface_map.h"
 #include "cli/messages.h"
 #include "cli/module_file.h"
-#include "cli/optimize_request.h"
 #include "cli/self_check.h"
 #include "cli/time_report.h"
 #include "cli/validation.h"
@@ -51,33 +52,31 @@ void check_result(const ModuleFile& input, const Result& output, const Options& 
     return Context().optimize(words, some);
   };
   const check::Report report =
-      self_check(input.words, output.words, options, {transformations(), rerun}, output.constant_data);
+      self_check(input.words, output, with_preset_spelled_out(options), {transformations(), rerun});
   if (report.verdict == check::Verdict::Differs) throw Failure(input.name, report.message);
   if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
 }
 
 void write_result(const OptimizeRequest& request, Result result, ByteOrder order) {
   std::string data;
+  std::string map;
   std::vector<os::OutputFile> companions;
   if (!request.constant_data.empty()) {
     data = constant_data_file(request.constant_data, *request.options.constant_buffer, result);
     companions.push_back({request.constant_data, std::as_bytes(std::span(data))});
   }
+  if (!request.interface_map.empty()) {
+    map = interface_map_file(result.interface_map);
+    companions.push_back({request.interface_map, std::as_bytes(std::span(map))});
+  }
   write_module_file(request.output, std::move(result.words), order, std::move(companions));
 }
 
 void optimize_file(const OptimizeRequest& request) {
-  std::optional<Validator> validator;
-  if (request.validate) validator.emplace(request.rules);
-
-  const ModuleFile input = read_module_file(request.input);
-  if (const auto fault = validator ? validator->find_fault(input.words) : std::nullopt) {
-    throw Failure(input.name, *fault);
-  }
+  const ModuleFile input = read_module_file(request.input, request.rules.target_env);
+  validate_input(request, input);
   Result output = optimize(input, request);
-  if (const auto fault = validator ? validator->find_fault(output.words) : std::nullopt) {
-    throw Failure(input.name, "the optimized module is invalid, which is a bug in hone: " + *fault);
-  }
+  validate_output(request, input, output.words);
   if (request.check) check_result(input, output, request.options);
   // Last, so that no failure touches the output.
   write_result(request, std::move(output), input.stored_order);
@@ -85,8 +84,8 @@ void optimize_file(const OptimizeRequest& request) {
 
 }  // namespace
 
-int optimize_command(Words words) {
-  const OptimizeRequest request = parse_optimize_request(words);
+int optimize_command(Words words, Persona persona) {
+  const OptimizeRequest request = parse_optimize_request(words, persona);
   switch (request.action) {
     case OptimizeRequest::Action::Optimize: optimize_file(request); break;
     case OptimizeRequest::Action::PrintHelp: print(stdout, optimize_help()); break;

@@ -1,11 +1,11 @@
 // hone [FLAGS] [INPUT] -o OUTPUT
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/optimize_request.h"
 
 namespace hone::cli {
 
 /// Returns the exit status, or throws a `Failure`.
-int optimize_command(Words words);
+int optimize_command(Words words, Persona persona);
 
 }  // namespace hone::cli

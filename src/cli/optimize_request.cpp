@@ -4,35 +4,18 @@
 #include <filesystem>
 
 #include "api/flags.h"
+#include "cli/flag_file.h"
+#include "cli/help.h"
+#include "cli/input/text.h"
 #include "cli/messages.h"
-#include "cli/module_file.h"
+#include "cli/validation.h"
 
 namespace hone::cli {
 namespace {
 
-using validator::Rules;
+using Action = OptimizeRequest::Action;
 
-constexpr SwitchFlag<Rules> validator_switches[] = {
-    {"--before-hlsl-legalization", &Rules::before_hlsl_legalization, "Allow what HLSL legalization would repair."},
-    {"--relax-logical-pointer", &Rules::relax_logical_pointer, "Allow pointers to be stored and returned."},
-    {"--relax-struct-store", &Rules::relax_struct_store, "Allow stores between structs of the same layout."},
-    {"--relax-block-layout", &Rules::relax_block_layout, "Allow relaxed block layout."},
-    {"--uniform-buffer-standard-layout", &Rules::uniform_buffer_standard_layout, "Allow std430 uniform buffers."},
-    {"--scalar-block-layout", &Rules::scalar_block_layout, "Allow scalar block layout."},
-    {"--workgroup-scalar-block-layout", &Rules::workgroup_scalar_block_layout, "Allow it in Workgroup blocks."},
-    {"--skip-block-layout", &Rules::skip_block_layout, "Do not check block layout."},
-    {"--allow-localsizeid", &Rules::allow_localsizeid, "Allow LocalSizeId in any environment."},
-};
-
-// clang-format off
-constexpr const char* target_environments[] = {
-    "spv1.0", "spv1.1", "spv1.2", "spv1.3", "spv1.4", "spv1.5", "spv1.6",
-    "vulkan1.0", "vulkan1.1", "vulkan1.1spv1.4", "vulkan1.2", "vulkan1.3", "vulkan1.4",
-    "opengl4.0", "opengl4.1", "opengl4.2", "opengl4.3", "opengl4.5",
-    "opencl1.2", "opencl2.0", "opencl2.1", "opencl2.2",
-    "opencl1.2embedded", "opencl2.0embedded", "opencl2.1embedded", "opencl2.2embedded",
-};
-// clang-format on
+constexpr std::string_view flag_file_prefix = "-Oconfig=";
 
 const char* target_environment(std::string_view name) {
   const auto* const found = std::ranges::find(target_environments, name);
@@ -52,115 +35,140 @@ bool name_one_file(const std::string& a, const std::string& b) {
   if (a == "-" || b == "-") return a == b;
   std::error_code error;
   const auto resolved = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+    const std::u8string in_utf8(path.begin(), path.end());
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(in_utf8, error), error);
   };
   const std::filesystem::path first = resolved(a);
   // What is written to a device replaces nothing.
   return !first.empty() && first == resolved(b) && !std::filesystem::is_character_file(first, error);
 }
 
-void check_constant_data(const OptimizeRequest& request) {
-  const std::string& path = request.constant_data;
+/// A file that is written beside the module must not replace it, nor the input.
+void check_companion(const OptimizeRequest& request, const std::string& flag, const std::string& path) {
   if (path.empty()) return;
+  if (name_one_file(path, request.output)) throw Failure(flag + " and -o name the same file");
+  if (path != "-" && name_one_file(path, request.input)) throw Failure(flag + " names the input");
+}
+
+void check_outputs(const OptimizeRequest& request) {
+  if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
+  check_companion(request, "--constant-data", request.constant_data);
+  check_companion(request, "--interface-map", request.interface_map);
+  if (request.constant_data.empty()) return;
   if (!request.options.constant_buffer) throw Failure("--constant-data needs --large-constants=SET:BINDING");
-  if (name_one_file(path, request.output)) throw Failure("--constant-data and -o name the same file");
-  if (path != "-" && name_one_file(path, request.input)) throw Failure("--constant-data names the input");
-}
-
-bool parse_validator_switch(const Arguments& arguments, Rules& rules) {
-  for (const SwitchFlag<Rules>& row : validator_switches) {
-    if (arguments.is_switch(row.flag)) return rules.*row.member = true;
-  }
-  return false;
-}
-
-void parse_library_flag(Arguments& arguments, Options& options) {
-  std::string word(arguments.word());
-  if (!arguments.attached_value() && flag_needs_value(word))
-    word.append("=").append(*arguments.take_value(arguments.flag()));
-  if (const auto refusal = add_flag(options, word)) throw Failure(*refusal);
-}
-
-void parse_flag(Arguments& arguments, OptimizeRequest& request) {
-  if (const auto output = arguments.take_value("-o")) {
-    set_path(request.output, "-o", *output);
-  } else if (const auto data = arguments.take_value("--constant-data")) {
-    set_path(request.constant_data, "--constant-data", *data);
-  } else if (const auto environment = arguments.take_value("--target-env")) {
-    request.rules.target_env = target_environment(*environment);
-  } else if (arguments.is_switch("--check")) {
-    request.check = true;
-  } else if (arguments.is_switch("--validate")) {
-    request.validate = true;
-  } else if (arguments.is_switch("--skip-validation")) {
-    request.validate = false;
-  } else if (arguments.is_switch("--time-report")) {
-    request.time_report = true;
-  } else if (arguments.is_switch("--help") || arguments.is_switch("-h")) {
-    request.action = OptimizeRequest::Action::PrintHelp;
-  } else if (arguments.is_switch("--version")) {
-    request.action = OptimizeRequest::Action::PrintVersion;
-  } else if (!parse_validator_switch(arguments, request.rules)) {
-    parse_library_flag(arguments, request.options);
+  if (!request.interface_map.empty() && name_one_file(request.constant_data, request.interface_map)) {
+    throw Failure("--constant-data and --interface-map name the same file");
   }
 }
 
-std::string help_row(std::string_view flag, std::string_view summary) {
-  constexpr size_t summary_column = 38;
-  std::string row = std::string("  ").append(flag);
-  row.resize(std::max(summary_column, row.size() + 1), ' ');
-  return row.append(summary).append("\n");
-}
+class RequestParser {
+ public:
+  OptimizeRequest parse(Words words, Persona persona) {
+    for (Arguments arguments(words); !is_done() && arguments.next();) {
+      if (arguments.is_file()) {
+        set_input(arguments.word());
+      } else if (arguments.word().starts_with(flag_file_prefix)) {
+        parse_flag_file(std::string(arguments.word().substr(flag_file_prefix.size())));
+      } else {
+        parse_flag(arguments);
+      }
+    }
+    if (!is_done()) check_outputs(request_);
+    const bool validates_by_default = persona == Persona::SpirvOpt || request_.validate_after_all;
+    request_.validation = validation_.value_or(validates_by_default ? Validation::InputIfPossible : Validation::None);
+    request_.rules.max_id_bound = request_.options.max_id_bound;
+    return std::move(request_);
+  }
+
+ private:
+  bool is_done() const { return request_.action != Action::Optimize; }
+
+  void set_input(std::string_view path) {
+    if (has_input_) throw Failure("more than one input: " + in_quotes(request_.input) + " and " + in_quotes(path));
+    request_.input = path;
+    has_input_ = true;
+  }
+
+  void parse_flag_file(const std::string& path) {
+    if (path.empty()) throw Failure("-Oconfig= needs a file");
+    const std::vector<FlagFileWord> words = read_flag_file(path);
+    std::vector<const char*> texts;
+    for (const FlagFileWord& word : words) texts.push_back(word.text.c_str());
+    for (Arguments arguments(texts); !is_done() && arguments.next();) {
+      const size_t line = words[words.size() - arguments.words_left() - 1].line;
+      try {
+        if (arguments.is_file()) throw Failure(why_not_a_flag(arguments.word()));
+        if (arguments.word().starts_with(flag_file_prefix)) throw Failure("a flag file cannot name another");
+        parse_flag(arguments);
+      } catch (const Failure& failure) {
+        throw Failure(input_name(path), at_line(line, failure.what()));
+      }
+    }
+  }
+
+  static std::string why_not_a_flag(std::string_view word) {
+    if (word.find(':') == std::string_view::npos) return unknown_flag(word, all_flag_names());
+    return in_quotes(word) + " is no flag; a value with blanks needs quotes";
+  }
+
+  void parse_flag(Arguments& arguments) {
+    if (const auto output = arguments.take_value("-o")) {
+      set_path(request_.output, "-o", *output);
+    } else if (const auto data = arguments.take_value("--constant-data")) {
+      set_path(request_.constant_data, "--constant-data", *data);
+    } else if (const auto map = arguments.take_value("--interface-map")) {
+      set_path(request_.interface_map, "--interface-map", *map);
+    } else if (arguments.is_switch("--check")) {
+      request_.check = true;
+    } else if (arguments.is_switch("--time-report")) {
+      request_.time_report = true;
+    } else if (arguments.is_switch("--help") || arguments.is_switch("-h")) {
+      request_.action = Action::PrintHelp;
+    } else if (arguments.is_switch("--version")) {
+      request_.action = Action::PrintVersion;
+    } else if (arguments.word() == "-Oconfig") {
+      throw Failure("-Oconfig needs a file, as in -Oconfig=FILE");
+    } else if (!parse_validation_flag(arguments)) {
+      parse_library_flag(arguments);
+    }
+  }
+
+  bool parse_validation_flag(Arguments& arguments) {
+    const auto row = std::ranges::find_if(validator_switches, [&](auto& one) { return arguments.is_switch(one.flag); });
+    if (row != validator_switches.end()) {
+      request_.rules.*row->member = true;
+    } else if (const auto environment = arguments.take_value("--target-env")) {
+      request_.rules.target_env = target_environment(*environment);
+    } else if (arguments.is_switch("--validate")) {
+      validation_ = Validation::Required;
+    } else if (arguments.is_switch("--skip-validation")) {
+      validation_ = Validation::None;
+    } else if (arguments.is_switch("--validate-after-all")) {
+      request_.validate_after_all = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  void parse_library_flag(Arguments& arguments) {
+    const std::string_view flag = arguments.flag();
+    std::string word(arguments.word());
+    if (word == flag && flag_needs_value(flag)) word.append("=").append(*arguments.take_value(flag));
+    const std::optional<std::string> refusal = add_flag(request_.options, word);
+    if (!refusal) return;
+    // The library cannot suggest the flags that only the command has.
+    const std::vector<std::string> known = all_flag_names();
+    throw Failure(std::ranges::count(known, flag) != 0 ? *refusal : unknown_flag(word, known));
+  }
+
+  OptimizeRequest request_;
+  bool has_input_ = false;
+  std::optional<Validation> validation_;  // as the last flag on the matter says
+};
 
 }  // namespace
 
-OptimizeRequest parse_optimize_request(Words words) {
-  OptimizeRequest request;
-  bool has_input = false;
-  for (Arguments arguments(words); arguments.next();) {
-    if (!arguments.is_file()) {
-      parse_flag(arguments, request);
-      if (request.action != OptimizeRequest::Action::Optimize) return request;
-    } else if (has_input) {
-      throw Failure("more than one input: " + in_quotes(request.input) + " and " + in_quotes(arguments.word()));
-    } else {
-      request.input = arguments.word();
-      has_input = true;
-    }
-  }
-  if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
-  request.rules.max_id_bound = request.options.max_id_bound;
-  check_constant_data(request);
-  return request;
-}
-
-std::string optimize_help() {
-  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n       hone check [FLAGS] ORIGINAL OPTIMIZED\n\n";
-  help += "Optimizes a SPIR-V binary of up to " + std::to_string(max_input_mebibytes) + " MiB.";
-  help += " Without INPUT, or with -, it reads standard input.\n\n";
-  help += help_row("-O", "Optimize: permit every transformation marked * below.");
-  help += help_row("-o OUTPUT", "Where to write. It may be INPUT, or - for standard output.");
-  for (const auto& s : option_switches) help += help_row(s.flag, s.summary);
-  help += help_row("--large-constants=SET:BINDING", "Move tables of constants to a read-only buffer there.");
-  help += help_row("--constant-data FILE", "Write that buffer's bytes; to a FILE.json, with its layout.");
-  help += help_row("--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF.");
-  help += help_row("--check", "Run the input and the result, and write nothing if they differ.");
-  help += help_row("--time-report", "Print each step's time and instruction count to standard error.");
-  help += help_row("-h, --help", "Print this text.");
-  help += help_row("--version", "Print hone's version.");
-
-  help += "\nValidation (hone's own structural check always runs):\n";
-  help += help_row("--validate", "Run the Khronos validator on the input and the output.");
-  help += help_row("--skip-validation", "Do not. This is the default.");
-  help += help_row("--target-env=ENV", "The validator's rules, such as vulkan1.3. The default is spv1.6.");
-  for (const auto& s : validator_switches) help += help_row(s.flag, s.summary);
-
-  help += "\nTransformations (each flag permits one; their order does not matter):\n";
-  for (const TransformationInfo& transformation : transformations()) {
-    const std::string flag = std::string("--").append(transformation.name);
-    help += help_row(transformation.in_performance_preset ? flag + " *" : flag, transformation.summary);
-  }
-  return help;
-}
+OptimizeRequest parse_optimize_request(Words words, Persona persona) { return RequestParser().parse(words, persona); }
 
 }  // namespace hone::cli

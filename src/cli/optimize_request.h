@@ -9,6 +9,15 @@
 
 namespace hone::cli {
 
+/// The name under which the program was started.
+enum class Persona : uint8_t { Hone, SpirvOpt };
+
+enum class Validation : uint8_t {
+  None,
+  InputIfPossible,  // with a warning where the validator is missing
+  Required,         // of the input and the output
+};
+
 struct OptimizeRequest {
   enum class Action : uint8_t { Optimize, PrintHelp, PrintVersion };
 
@@ -16,15 +25,15 @@ struct OptimizeRequest {
   std::string input = "-";
   std::string output;
   std::string constant_data;
+  std::string interface_map;
   Options options{.preset = Preset::None};
   bool time_report = false;
   bool check = false;
-  bool validate = false;
+  Validation validation = Validation::None;
+  bool validate_after_all = false;
   validator::Rules rules;
 };
 
-OptimizeRequest parse_optimize_request(Words words);
-
-std::string optimize_help();
+OptimizeRequest parse_optimize_request(Words words, Persona persona);
 
 }  // namespace hone::cli

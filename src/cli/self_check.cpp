@@ -4,54 +4,140 @@
 #include <string>
 #include <vector>
 
+#include "support/parse_number.h"
+
 namespace hone::cli {
 namespace {
 
-bool contains(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
+using check::Verdict;
+
+/// A conversion after which the same bindings and inputs need not give the same results.
+struct PurposefulChange {
+  std::string_view conversion;
+  std::string_view what;
+};
+
+constexpr PurposefulChange purposeful_changes[] = {
+    {"convert-to-sampled-image", "bindings"},
+    {"descriptor-array-scalar-replacement", "bindings"},
+    {"descriptor-composite-scalar-replacement", "bindings"},
+    {"descriptor-scalar-replacement", "bindings"},
+    {"legalize-multidim-array", "bindings"},
+    {"lower-images", "bindings"},
+    {"lower-samplers", "bindings"},
+    {"resolve-binding-conflicts", "bindings"},
+    {"split-combined-image-sampler", "bindings"},
+    {"switch-descriptorset", "bindings"},
+    {"struct-packing", "a layout"},
+    {"convert-relaxed-to-half", "precision"},
+    {"relax-float-ops", "precision"},
+    {"eliminate-dead-output-components", "the stage's outputs"},
+    {"eliminate-dead-output-stores", "the stage's outputs"},
+    {"interface-variable-scalar-replacement", "the stage's interface"},
+    {"lower-clip-cull-distances", "the stage's interface"},
+    {"split-per-member-structs", "the stage's interface"},
+    {"replace-invalid-opcode", "results"},
+};
+
+std::string_view name_in(std::string_view conversion) { return conversion.substr(0, conversion.find('=')); }
+
+const PurposefulChange* purposeful_change(std::string_view conversion) {
+  const auto* const row = std::ranges::find(purposeful_changes, name_in(conversion), &PurposefulChange::conversion);
+  return row == std::end(purposeful_changes) ? nullptr : row;
 }
 
-std::vector<std::string> permitted_in_order(const Options& options, const Optimizer& optimizer) {
-  std::vector<std::string> names;
-  for (const TransformationInfo& transformation : optimizer.transformations) {
-    const bool by_preset = options.preset == Preset::Performance && transformation.in_performance_preset;
-    if (by_preset || contains(options.transformations, transformation.name)) names.emplace_back(transformation.name);
+/// Reads "ID:VALUE ID:VALUE".
+void fix_specs(std::string_view pairs, std::vector<check::FixedSpec>& specs) {
+  while (!pairs.empty()) {
+    const std::string_view pair = pairs.substr(0, pairs.find_first_of(" \t\r\n"));
+    pairs.remove_prefix(std::min(pairs.size(), pair.size() + 1));
+    const size_t colon = pair.find(':');
+    if (colon == std::string_view::npos) continue;
+    if (const auto id = parse_number(pair.substr(0, colon)))
+      specs.push_back({*id, std::string(pair.substr(colon + 1))});
   }
-  return names;
 }
+
+/// The input has to run with the values that conversions have built into the output.
+check::Options settings_for(const Options& options, const Result& output) {
+  constexpr std::string_view set_defaults = "set-spec-const-default-value=";
+  check::Options settings = check::Options::thorough();
+  for (const std::string_view conversion : options.conversions) {
+    settings.default_specs = conversion == "freeze-spec-const";
+    if (settings.default_specs) break;
+    if (conversion.starts_with(set_defaults)) fix_specs(conversion.substr(set_defaults.size()), settings.specs);
+  }
+  if (const auto& slot = options.constant_buffer) settings.buffers = {{slot->set, slot->binding, output.constant_data}};
+  return settings;
+}
+
+class SelfCheck {
+ public:
+  SelfCheck(std::span<const uint32_t> input, const Optimizer& optimizer) : input_(input), optimizer_(optimizer) {}
+
+  check::Report run(const Result& output, Options options) const {
+    check::Report report = compare(output, options);
+    if (report.verdict != Verdict::Differs) return report;
+    options.on_step = nullptr;
+    options.print_steps = false;
+    if (auto blamed = find_culprit(options)) return std::move(*blamed);
+
+    for (const std::string& conversion : options.conversions) {
+      const PurposefulChange* const change = purposeful_change(conversion);
+      if (!change) continue;
+      report.verdict = Verdict::NoVerdict;
+      report.message =
+          std::string("no verdict: --").append(change->conversion).append(" changes ").append(change->what);
+      report.message += " on purpose; no difference was found in the rest of the work";
+      return report;
+    }
+    report.message = "the result computes something else, but not in a rerun: " + report.message;
+    return report;
+  }
+
+ private:
+  check::Report compare(const Result& output, const Options& options) const {
+    return check::compare(input_, output.words, settings_for(options, output));
+  }
+
+  /// Adds the flags one at a time.
+  std::optional<check::Report> find_culprit(const Options& all) const {
+    Options some = all;
+    some.transformations.clear();
+    some.conversions.clear();
+    some.constant_buffer.reset();
+    for (const TransformationInfo& transformation : optimizer_.transformations) {
+      if (std::ranges::count(all.transformations, transformation.name) == 0) continue;
+      some.transformations.emplace_back(transformation.name);
+      if (transformation.name == "large-constants") some.constant_buffer = all.constant_buffer;
+      if (auto blamed = blame(transformation.name, some)) return blamed;
+    }
+    for (const std::string& conversion : all.conversions) {
+      if (purposeful_change(conversion)) continue;
+      some.conversions.push_back(conversion);
+      if (auto blamed = blame(name_in(conversion), some)) return blamed;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<check::Report> blame(std::string_view name, const Options& options) const {
+    const Result result = optimizer_.optimize(input_, options);
+    if (!result.ok()) return std::nullopt;
+    check::Report report = compare(result, options);
+    if (report.verdict != Verdict::Differs) return std::nullopt;
+    report.message = std::string("--").append(name) + " changes what the module computes: " + report.message;
+    return report;
+  }
+
+  std::span<const uint32_t> input_;
+  const Optimizer& optimizer_;
+};
 
 }  // namespace
 
-check::Report self_check(std::span<const uint32_t> input, std::span<const uint32_t> output, const Options& options,
-                         const Optimizer& optimizer, const std::vector<uint8_t>& constant_data) {
-  const std::vector<std::string> permitted = permitted_in_order(options, optimizer);
-  check::Options settings = check::Options::thorough();
-  settings.default_specs = contains(permitted, "freeze-spec-const");
-  const auto compare = [&](std::span<const uint32_t> words, const std::vector<uint8_t>& data) {
-    if (const auto& slot = options.constant_buffer) settings.buffers = {{slot->set, slot->binding, data}};
-    return check::compare(input, words, settings);
-  };
-  check::Report report = compare(output, constant_data);
-  if (report.verdict != check::Verdict::Differs) return report;
-
-  Options prefix = options;
-  prefix.preset = Preset::None;
-  prefix.transformations.clear();
-  prefix.constant_buffer.reset();
-  prefix.on_step = nullptr;
-  prefix.print_steps = false;
-  for (const std::string& name : permitted) {
-    prefix.transformations.push_back(name);
-    if (name == "large-constants") prefix.constant_buffer = options.constant_buffer;
-    const Result result = optimizer.optimize(input, prefix);
-    if (!result.ok()) continue;
-    check::Report earlier = compare(result.words, result.constant_data);
-    if (earlier.verdict != check::Verdict::Differs) continue;
-    earlier.message = "--" + name + " changes what the module computes: " + earlier.message;
-    return earlier;
-  }
-  report.message = "the result computes something else, but not in a rerun: " + report.message;
-  return report;
+check::Report self_check(std::span<const uint32_t> input, const Result& output, const Options& options,
+                         const Optimizer& optimizer) {
+  return SelfCheck(input, optimizer).run(output, options);
 }
 
 }  // namespace hone::cli

@@ -1,4 +1,4 @@
-// --check: compares hone's result with its input, and finds the transformation behind a difference.
+// --check: compares hone's result with its input, and finds the flag behind a difference.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@ struct Optimizer {
   std::function<Result(std::span<const uint32_t>, const Options&)> optimize;
 };
 
-/// `output` is what `optimizer` made of `input` under `options`. The message of a difference starts with the first
-/// transformation that causes one when it is permitted together with those before it. `constant_data` is what
-/// `output` expects in `options.constant_buffer`.
-check::Report self_check(std::span<const uint32_t> input, std::span<const uint32_t> output, const Options& options,
-                         const Optimizer& optimizer, const std::vector<uint8_t>& constant_data = {});
+/// `output` is what `optimizer` made of `input` under `options`, which name what they permit in place of a preset.
+/// The message of a difference starts with the first transformation, or else conversion, that causes one together with
+/// those before it. A difference that a conversion makes on purpose gives no verdict.
+check::Report self_check(std::span<const uint32_t> input, const Result& output, const Options& options,
+                         const Optimizer& optimizer);
 
 }  // namespace hone::cli

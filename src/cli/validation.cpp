@@ -1,55 +1,59 @@
 #include "cli/validation.h"
 
-#include <new>
-#include <string_view>
+#include <algorithm>
 
-#include "cli/messages.h"
-#include "os/plugins.h"
+#include "cli/input/tools_module.h"
 
 namespace hone::cli {
 namespace {
 
-validator::Validate* load_validator() {
-  const std::string folder = os::program_folder();
-  std::string causes;
-  // Where the build puts it, and where installing does.
-  for (const char* place : {HONE_VALIDATOR_FILE, "../lib/hone/" HONE_VALIDATOR_FILE}) {
-    std::string cause;
-    if (void* address = os::load_symbol(folder + place, validator::entry_point, cause)) {
-      return reinterpret_cast<validator::Validate*>(address);
-    }
-    causes.append(causes.empty() ? "" : "; ").append(cause);
-  }
-  throw Failure("--validate needs the validator module, which is built only where SPIRV-Tools is installed (" + causes +
-                ")");
+using validator::Rules;
+
+/// The place and cause of the first fault, on one line.
+std::optional<std::string> find_fault(std::span<const uint32_t> words, const Rules& rules, std::string_view purpose) {
+  auto* const validate = reinterpret_cast<validator::Validate*>(load_tool(validator::validate_symbol, purpose));
+  validator::Verdict verdict;
+  validate(&rules, words.data(), words.size(), &verdict);
+  if (is_accepted(verdict, rules.target_env)) return std::nullopt;
+  return (verdict.place != 0 ? "instruction " + std::to_string(verdict.place) : "module") + ": " + cause_of(verdict);
 }
 
-std::string on_one_line(std::string_view text) {
-  std::string line;
-  for (const char c : text) {
-    const bool is_space = c == ' ' || c == '\n';
-    if (!is_space || !line.ends_with(' ')) line += is_space ? ' ' : c;
+std::string_view flag_that_asks(const OptimizeRequest& request) {
+  if (request.validation == Validation::Required) return "--validate";
+  return request.validate_after_all ? "--validate-after-all" : "";
+}
+
+std::optional<std::string> find_input_fault(const OptimizeRequest& request, const ModuleFile& input) {
+  Rules rules = request.rules;
+  rules.before_hlsl_legalization |= std::ranges::count(request.options.transformations, "legalize-hlsl") != 0;
+  const std::string_view flag = flag_that_asks(request);
+  try {
+    return find_fault(input.words, rules, flag.empty() ? "validation" : flag);
+  } catch (const ToolUnavailable& reason) {
+    if (!flag.empty()) throw;
+    print_warning(input.name, std::string("not validated: ") + reason.what());
+    return std::nullopt;
   }
-  if (line.ends_with(' ')) line.pop_back();
-  return line;
 }
 
 }  // namespace
 
-Validator::Validator(const validator::Rules& rules) : rules_(rules), validate_(load_validator()) {}
+void validate_input(const OptimizeRequest& request, const ModuleFile& input) {
+  if (request.validation == Validation::None) return;
+  if (const auto fault = find_input_fault(request, input)) throw Failure(input.name, *fault);
+}
 
-std::optional<std::string> Validator::find_fault(std::span<const uint32_t> words) const {
-  validator::Verdict verdict;
-  validate_(&rules_, words.data(), words.size(), &verdict);
-  switch (verdict.outcome) {
-    case validator::Outcome::Valid: return std::nullopt;
-    case validator::Outcome::Invalid: break;
-    case validator::Outcome::OutOfMemory: throw std::bad_alloc();
-    case validator::Outcome::UnknownEnvironment:
-      throw Failure("the validator module's SPIRV-Tools is too old to know " + in_quotes(rules_.target_env));
+void validate_output(const OptimizeRequest& request, const ModuleFile& input, std::span<const uint32_t> output) {
+  const std::string_view flag = flag_that_asks(request);
+  if (flag.empty()) return;
+  const auto fault = find_fault(output, request.rules, flag);
+  if (!fault) return;
+  if (request.validation == Validation::None && find_input_fault(request, input)) {
+    throw Failure(input.name, "the optimized module is invalid, and so is the input: " + *fault);
   }
-  const std::string place = verdict.instruction != 0 ? "instruction " + std::to_string(verdict.instruction) : "module";
-  return place + ": " + on_one_line(verdict.message);
+  // A conversion can be asked for what these rules forbid, such as a tighter layout.
+  if (!request.options.conversions.empty()) throw Failure(input.name, "the converted module is invalid: " + *fault);
+  throw Failure(input.name, "the optimized module is invalid, which is a bug in hone: " + *fault);
 }
 
 }  // namespace hone::cli

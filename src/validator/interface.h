@@ -1,5 +1,5 @@
-// The boundary between hone and the module that holds the Khronos validator. Only plain data crosses it, since each
-// side has its own copy of the C++ runtime.
+// The boundary between hone and the module that holds the Khronos validator and assembler. Only plain data crosses it,
+// since each side has its own copy of the C++ runtime.
 #pragma once
 
 #include <cstddef>
@@ -26,13 +26,24 @@ enum class Outcome : uint8_t { Valid, Invalid, UnknownEnvironment, OutOfMemory }
 
 struct Verdict {
   Outcome outcome = Outcome::Valid;
-  size_t instruction = 0;   // counted from 1; 0 if the fault lies in no single one
+  size_t place = 0;  // an instruction, or a line of assembly, counted from 1; 0 if the fault lies in no single one
   char message[1024] = "";  // may have several lines
 };
 
-using Validate = void(const Rules* rules, const uint32_t* words, size_t word_count, Verdict* verdict);
+/// Memory of the caller's, for a result. `allocate` returns null if there is none.
+struct Destination {
+  void* owner;
+  void* (*allocate)(void* owner, size_t bytes) noexcept;
+};
 
-/// The exported `Validate`. Its number changes with anything above, so that a stale module fails to load.
-inline constexpr const char* entry_point = "hone_validate_1";
+using Validate = void(const Rules* rules, const uint32_t* words, size_t word_count, Verdict* verdict);
+using Assemble = void(const char* target_env, const char* text, size_t size, Destination words, Verdict* verdict);
+using Disassemble = void(const char* target_env, const uint32_t* words, size_t word_count, Destination text,
+                         Verdict* verdict);
+
+/// The exported functions. Their numbers change with anything above, so that a stale module fails to load.
+inline constexpr const char* validate_symbol = "hone_validate_1";
+inline constexpr const char* assemble_symbol = "hone_assemble_1";
+inline constexpr const char* disassemble_symbol = "hone_disassemble_1";
 
 }  // namespace hone::validator

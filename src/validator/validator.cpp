@@ -1,11 +1,5 @@
-// The loadable module behind --validate: the only part of the command that links SPIRV-Tools.
-#include <spirv-tools/libspirv.h>
-
-#include <cstdio>
-#include <memory>
-#include <new>
-
-#include "validator/interface.h"
+// The Khronos validator, for --validate. This loadable module is the only part of the command that links SPIRV-Tools.
+#include "validator/tools.h"
 
 namespace hone::validator {
 namespace {
@@ -24,38 +18,21 @@ void apply(const Rules& rules, spv_validator_options options) {
   if (rules.before_hlsl_legalization) spvValidatorOptionsSetBeforeHlslLegalization(options, true);
 }
 
-template <class Object>
-auto own(Object* object, void (*destroy)(Object*)) {
-  return std::unique_ptr<Object, void (*)(Object*)>(object, destroy);
-}
-
-Verdict validate(const Rules& rules, spv_const_binary_t binary) {
-  spv_target_env environment{};
-  if (!spvParseTargetEnv(rules.target_env, &environment)) return {.outcome = Outcome::UnknownEnvironment};
-  const auto context = own(spvContextCreate(environment), spvContextDestroy);
-  const auto options = own(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
-  apply(rules, options.get());
-
-  spv_diagnostic found = nullptr;
-  const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &binary, &found);
-  const auto diagnostic = own(found, spvDiagnosticDestroy);
-  if (result == SPV_SUCCESS) return {};
-
-  Verdict verdict{.outcome = Outcome::Invalid, .instruction = diagnostic ? diagnostic->position.index : 0};
-  std::snprintf(verdict.message, sizeof verdict.message, "%s", diagnostic ? diagnostic->error : "no reason given");
-  return verdict;
-}
-
 }  // namespace
 
 extern "C" [[gnu::visibility("default")]] Validate hone_validate_1;
 
 void hone_validate_1(const Rules* rules, const uint32_t* words, size_t word_count, Verdict* verdict) {
-  try {
-    *verdict = validate(*rules, {words, word_count});
-  } catch (const std::bad_alloc&) {
-    *verdict = {.outcome = Outcome::OutOfMemory};
-  }
+  *verdict = in_environment(rules->target_env, [&](spv_context context) {
+    const auto options = own(spvValidatorOptionsCreate(), spvValidatorOptionsDestroy);
+    apply(*rules, options.get());
+    spv_const_binary_t binary{words, word_count};
+    spv_diagnostic found = nullptr;
+    const spv_result_t result = spvValidateWithOptions(context, options.get(), &binary, &found);
+    if (result != SPV_SUCCESS) return rejection(found, found ? found->position.index : 0);
+    spvDiagnosticDestroy(found);
+    return Verdict{};
+  });
 }
 
 }  // namespace hone::validator

@@ -73,18 +73,19 @@ TEST_F(CheckCommand, CheckedOptimizationWarnsIfItHasNoVerdict) {
 }
 
 /// An optimizer that turns the original of a pair into the other module once all the `culprits` are permitted.
-check::Report check_with_culprits(const Pair& pair, const Strings& culprits, const Options& options = {}) {
-  static constexpr std::array<TransformationInfo, 5> known = {{{"first", "", true},
-                                                               {"freeze-spec-const", "", false},
-                                                               {"second", "", true},
-                                                               {"third", "", true},
-                                                               {"extra", "", false}}};
+check::Report check_with_culprits(const Pair& pair, const Strings& culprits, Options options = {}) {
+  static constexpr std::array<TransformationInfo, 4> known = {
+      {{"first", "", true}, {"second", "", true}, {"third", "", true}, {"extra", "", false}}};
+  if (std::exchange(options.preset, Preset::None) != Preset::None) {
+    options.transformations.insert(options.transformations.end(), {"first", "second", "third"});
+  }
   const auto optimize = [&](std::span<const uint32_t>, const Options& given) {
-    const bool breaks = std::ranges::all_of(
-        culprits, [&](const std::string& name) { return std::ranges::count(given.transformations, name) != 0; });
+    const bool breaks = std::ranges::all_of(culprits, [&](const std::string& name) {
+      return std::ranges::count(given.transformations, name) + std::ranges::count(given.conversions, name) != 0;
+    });
     return Result{breaks ? pair.optimized : pair.original, "", {}};
   };
-  return cli::self_check(pair.original, pair.optimized, options, {known, optimize});
+  return cli::self_check(pair.original, Result{pair.optimized, "", {}}, options, {known, optimize});
 }
 
 TEST(SelfCheck, NamesTheFirstTransformationAtFault) {
@@ -105,7 +106,32 @@ TEST(SelfCheck, NamesTheFirstTransformationAtFault) {
 TEST(SelfCheck, AllowsForFrozenConstantsOnlyIfThatWasAskedFor) {
   const Pair frozen = compute("out_u[i] = n;", "{{layout(constant_id = 0)|}} const uint n = 7;");
   EXPECT_EQ(check_with_culprits(frozen, {"first"}).verdict, Verdict::Differs);
-  EXPECT_EQ(check_with_culprits(frozen, {"first"}, {.transformations = {"freeze-spec-const"}}).verdict, Verdict::Same);
+  EXPECT_EQ(check_with_culprits(frozen, {"first"}, {.conversions = {"freeze-spec-const"}}).verdict, Verdict::Same);
+}
+
+TEST(SelfCheck, RunsTheInputWithTheValuesThatWereSetBeforeFreezing) {
+  const Pair frozen = compute("out_u[i] = n;", "{{layout(constant_id = 4)|}} const uint n = {{7|9}};");
+  const auto verdict = [&](const Strings& conversions) {
+    return check_with_culprits(frozen, {"first"}, {.conversions = conversions}).verdict;
+  };
+  EXPECT_EQ(verdict({"set-spec-const-default-value=1:2 4:9", "freeze-spec-const"}), Verdict::Same);
+  EXPECT_EQ(verdict({"set-spec-const-default-value=4:8", "freeze-spec-const"}), Verdict::Differs);
+  EXPECT_EQ(verdict({"freeze-spec-const", "set-spec-const-default-value=4:9"}), Verdict::Differs);
+}
+
+TEST(SelfCheck, NamesAConversionAtFault) {
+  const Pair broken = compute("out_u[i] = {{1|2}};");
+  const Options options{.conversions = {"harmless", "faulty=1"}};
+  EXPECT_TRUE(check_with_culprits(broken, {"second", "faulty=1"}, options).message.starts_with("--faulty changes"));
+}
+
+TEST(SelfCheck, HasNoVerdictOnWhatAConversionChangesOnPurposeButChecksTheRest) {
+  const Pair changed = compute("out_u[i] = {{1|2}};");
+  const Options options{.conversions = {"switch-descriptorset=0:1"}};
+  const check::Report report = check_with_culprits(changed, options.conversions, options);
+  EXPECT_EQ(report.verdict, Verdict::NoVerdict);
+  EXPECT_TRUE(contains(report.message, "no verdict: --switch-descriptorset changes bindings on purpose"));
+  EXPECT_TRUE(check_with_culprits(changed, {"second"}, options).message.starts_with("--second changes"));
 }
 
 }  // namespace

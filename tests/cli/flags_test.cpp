@@ -37,6 +37,47 @@ TEST_F(Flags, EveryTransformationHasOne) {
   }
 }
 
+TEST_F(Flags, SizeOverridesPerformanceInEitherOrder) {
+  for (const Strings& flags : std::vector<Strings>{{"-Os"}, {"-O", "-Os"}, {"-Os", "-O"}}) {
+    Options options{.preset = Preset::None};
+    for (const std::string& flag : flags) EXPECT_EQ(add_flag(options, flag), std::nullopt);
+    EXPECT_EQ(options.preset, Preset::Size);
+  }
+  EXPECT_EQ(hone({"-Os", "--check", "in.spv", "-o", "-"}).out, optimized({.preset = Preset::Size}));
+}
+
+TEST_F(Flags, ARefusedOneLeavesTheOptionsAlone) {
+  Options options;
+  for (const char* flag : {"", "-", "--", "ccp", "--ccp=1", "--large-constants=1:x", "--max-id-bound", "--validate"}) {
+    EXPECT_NE(add_flag(options, flag), std::nullopt) << flag;
+  }
+  EXPECT_TRUE(options.transformations.empty() && options.conversions.empty() && !options.constant_buffer);
+}
+
+TEST_F(Flags, InliningTakesCalleesWithEarlyReturnsOnlyIfReturnsMayBeMerged) {
+  write("in.spv", R"(OpCapability Shader OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1
+    %void = OpTypeVoid %bool = OpTypeBool %c = OpSpecConstantTrue %bool %type = OpTypeFunction %void
+    %main = OpFunction %void None %type %start = OpLabel %call = OpFunctionCall %void %f OpReturn OpFunctionEnd
+    %f = OpFunction %void None %type
+    %entry = OpLabel OpSelectionMerge %late None OpBranchConditional %c %early %late
+    %early = OpLabel OpReturn
+    %late = OpLabel OpReturn OpFunctionEnd)");
+  ASSERT_TRUE(succeeds_silently(hone({"--inline-entry-points-exhaustive", "in.spv", "-o", "a.spvasm"})));
+  EXPECT_TRUE(contains(read("a.spvasm"), "OpFunctionCall"));
+  ASSERT_TRUE(
+      succeeds_silently(hone({"--merge-return", "--inline-entry-points-exhaustive", "in.spv", "-o", "a.spvasm"})));
+  EXPECT_FALSE(contains(read("a.spvasm"), "OpFunctionCall"));
+}
+
+TEST_F(Flags, HelpListsEveryConversion) {
+  const std::string help = hone({"--help"}).out;
+  for (const ConversionInfo& conversion : conversions()) {
+    EXPECT_TRUE(contains(help, std::string("  --").append(conversion.name)));
+    EXPECT_TRUE(contains(help, conversion.summary));
+  }
+}
+
 TEST_F(Flags, StripDebugRemovesNames) {
   const auto text_after = [&](const std::string& flag) {
     return samples::disassemble(to_words(hone({"-O", flag, "in.spv", "-o", "-"}).out));
@@ -100,7 +141,12 @@ TEST_F(Flags, ValuesMayBeAttachedOrFollow) {
                                                 {"--max-id-bound=4194303"},
                                                 {"--max-id-bound", "0x3FFFFFFF"},
                                                 {"--scalar-replacement=0"},
-                                                {"--scalar-replacement=100"}}) {
+                                                {"--scalar-replacement=100"},
+                                                {"--reduce-load-size=0.9"},
+                                                {"--loop-fission", "8"},
+                                                {"--loop-fusion=8"},
+                                                {"--loop-unroll-partial", "2"},
+                                                {"--loop-peeling-threshold", "100"}}) {
     arguments.insert(arguments.end(), {"in.spv", "-o", "out.spv"});
     EXPECT_TRUE(succeeds_silently(hone(arguments))) << arguments[0];
   }
@@ -109,7 +155,22 @@ TEST_F(Flags, ValuesMayBeAttachedOrFollow) {
 TEST_F(Flags, MistakesAreNamed) {
   const std::pair<Strings, const char*> mistakes[] = {
       {{"--no-such-flag"}, "unknown flag '--no-such-flag'"},
-      {{"-O2"}, "unknown flag '-O2'"},
+      {{"-O2"}, "unknown flag '-O2'; did you mean '-O'?"},
+      {{"--strip_debug"}, "unknown flag '--strip_debug'; did you mean '--strip-debug'?"},
+      {{"-compact-ids"}, "unknown flag '-compact-ids'; did you mean '--compact-ids'?"},
+      {{"--traget-env=spv1.0"}, "unknown flag '--traget-env=spv1.0'; did you mean '--target-env'?"},
+      {{"--eliminate-dead-code"},
+       "unknown flag '--eliminate-dead-code'; did you mean '--eliminate-dead-code-aggressive'?"},
+      {{"--frobnicate"}, "unknown flag '--frobnicate'\n"},
+      {{"--loop-fission=0"}, "--loop-fission needs a number above 0"},
+      {{"--loop-fusion"}, "--loop-fusion needs a value"},
+      {{"--loop-peeling=1"}, "--loop-peeling takes no value"},
+      {{"--reduce-load-size=half"}, "--reduce-load-size needs a number"},
+      {{"--interface-map=./out.spv"}, "--interface-map and -o name the same file"},
+      {{"--interface-map", "in.spv"}, "--interface-map names the input"},
+      {{"--interface-map=a", "--constant-data=./a", "--large-constants=0:9"},
+       "--constant-data and --interface-map name"},
+      {{"--interface-map=no/map.json"}, "no/map.json: cannot write"},
       {{"-oelsewhere"}, "unknown flag '-oelsewhere'"},
       {{"-o=elsewhere"}, "unknown flag '-o=elsewhere'"},
       {{"--strip"}, "unknown flag '--strip'"},

@@ -63,8 +63,8 @@ TEST_F(Input, ThatIsEmptyIsRefused) {
   EXPECT_TRUE(fails_with(hone({"-o", "out.spv"}), "<stdin>: byte 0: the input is empty"));
 }
 
-TEST_F(Input, ThatIsTextIsRefused) {
-  for (const char* text : {"#", "#version 450\nvoid main() {}\n", "OpCapability Shader\n\n"}) {
+TEST_F(Input, ThatIsOtherTextIsRefused) {
+  for (const char* text : {"#", "Open the door.\n", "1, 2, 3, 4\n", "\xFF\xFE"}) {
     EXPECT_TRUE(fails_with(optimize(text), "in.spv: byte 0: not a SPIR-V binary"));
   }
 }

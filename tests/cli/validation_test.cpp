@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/fixture.h"
 
 namespace hone::testing {
@@ -108,6 +110,46 @@ TEST_F(Validation, CoversTheOutputToo) {
   EXPECT_TRUE(fails_with(
       run("./hone", {"-O", "--validate", "in.spv", "-o", "out.spv"}),
       "in.spv: the optimized module is invalid, which is a bug in hone: instruction 7: first line second line\n"));
+}
+
+TEST_F(Validation, AfterAllCoversTheOutputEvenIfTheInputIsSkipped) {
+  write("in.spv", to_bytes(ill_typed_shader()));
+  EXPECT_TRUE(fails_with(hone({"--validate-after-all", "in.spv", "-o", "out.spv"}), "in.spv: instruction 16: "));
+  EXPECT_TRUE(fails_with(hone({"--validate-after-all", "--skip-validation", "in.spv", "-o", "out.spv"}),
+                         "in.spv: the optimized module is invalid, and so is the input: instruction 16: "));
+}
+
+TEST_F(Validation, IsRelaxedForTheInputOfLegalization) {
+  const std::string types = "%inner = OpTypePointer Function %float %outer = OpTypePointer Function %inner";
+  expect_excused_by("--legalize-hlsl", samples::fragment_shader("", types, "%local = OpVariable %outer Function"));
+}
+
+TEST_F(Validation, IsNotRelaxedForTheOutputOfLegalization) {
+  copy(HONE_PROGRAM, "hone");
+  copy(HONE_STRICT_VALIDATOR, "hone-validator.so");
+  EXPECT_TRUE(fails_with(run("./hone", {"--legalize-hlsl", "--validate", "in.spv", "-o", "out.spv"}),
+                         "in.spv: the optimized module is invalid"));
+}
+
+TEST_F(Validation, CoversTheInputByDefaultUnderTheNameSpirvOpt) {
+  write("check", to_bytes(ill_typed_shader()));
+  for (const std::string name : {"./spirv-opt", "./SPIRV-OPT.exe"}) {
+    write("out.spv", old_output);
+    ASSERT_EQ(symlink(HONE_PROGRAM, path(name).c_str()), 0);
+    EXPECT_TRUE(fails_with(run(name, {"check", "-o", "out.spv"}), "check: instruction 16: "));
+    EXPECT_TRUE(succeeds_silently(run(name, {"check", "--skip-validation", "-o", "out.spv"})));
+  }
+}
+
+TEST_F(Validation, UnderTheNameSpirvOptSparesTheOutputAndOnlyWarnsWithoutItsModule) {
+  copy(HONE_PROGRAM, "bin/spirv-opt");
+  const Exit exit = run("bin/spirv-opt", {"-O", "in.spv", "-o", "-"});
+  EXPECT_EQ(exit.out, optimized());
+  EXPECT_TRUE(exit.err.starts_with("warning: in.spv: not validated: validation needs the validator")) << exit.err;
+  EXPECT_TRUE(fails_with(run("bin/spirv-opt", {"--validate", "in.spv", "-o", "out.spv"}), "--validate needs the"));
+
+  copy(HONE_STRICT_VALIDATOR, "bin/hone-validator.so");
+  EXPECT_TRUE(succeeds_silently(run("bin/spirv-opt", {"-O", "in.spv", "-o", "out.spv"})));
 }
 
 TEST_F(Validation, NeedsItsModuleWhichNothingElseDoes) {
