@@ -1,6 +1,7 @@
 // Guesses which flag a mistyped one was meant to be.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "api/flags.h"
 
@@ -37,15 +38,22 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// Lower is better: first the flags within a few slips, then those that were cut short, the shortest first.
-std::optional<size_t> rank_as_meant(const std::string& typed, const std::string& flag) {
+/// How a flag differs from what was typed, the likeliest first.
+enum class Mismatch : uint8_t { OneSlip, CutShort, SeveralSlips, OnlyAPart, Unrelated };
+
+/// Lower is better.
+std::pair<Mismatch, size_t> rank_as_meant(const std::string& typed, const std::string& flag) {
+  using enum Mismatch;
   constexpr size_t most_slips = 3;
   constexpr size_t shortest_part = 4;
   const size_t slips = std::min(most_slips, (typed.size() + 1) / 4);
-  if (typed.size() > flag.size() + slips) return std::nullopt;
-  if (const size_t distance = edit_distance(typed, flag); distance <= slips) return distance;
-  if (typed.size() < shortest_part || flag.find(typed) == std::string::npos) return std::nullopt;
-  return flag.size() * (flag.starts_with(typed) ? 1 : 100);
+  if (typed.size() > flag.size() + slips) return {Unrelated, 0};
+  const size_t distance = edit_distance(typed, flag);
+  const size_t start = typed.size() < shortest_part ? std::string::npos : flag.find(typed);
+  if (distance <= std::min<size_t>(slips, 1)) return {OneSlip, distance};
+  if (start == 0) return {CutShort, distance};
+  if (distance <= slips) return {SeveralSlips, distance};
+  return {start != std::string::npos ? OnlyAPart : Unrelated, distance};
 }
 
 std::string_view likely_meant(std::string_view word, const std::vector<std::string>& known) {
@@ -54,12 +62,12 @@ std::string_view likely_meant(std::string_view word, const std::vector<std::stri
   if (word == "-O1" || word == "-O2" || word == "-O3") return "-O";
   const std::string typed = letters_of(word);
   std::string_view best;
-  size_t best_rank = SIZE_MAX;
+  std::pair<Mismatch, size_t> best_rank{Mismatch::Unrelated, 0};
   for (const std::string& flag : known) {
-    const std::optional<size_t> rank = rank_as_meant(typed, letters_of(flag));
-    if (!rank || *rank >= best_rank) continue;
+    const auto rank = rank_as_meant(typed, letters_of(flag));
+    if (rank >= best_rank) continue;
     best = flag;
-    best_rank = *rank;
+    best_rank = rank;
   }
   return best;
 }

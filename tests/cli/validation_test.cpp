@@ -121,7 +121,9 @@ TEST_F(Validation, AfterAllCoversTheOutputEvenIfTheInputIsSkipped) {
 
 TEST_F(Validation, IsRelaxedForTheInputOfLegalization) {
   const std::string types = "%inner = OpTypePointer Function %float %outer = OpTypePointer Function %inner";
-  expect_excused_by("--legalize-hlsl", samples::fragment_shader("", types, "%local = OpVariable %outer Function"));
+  const samples::Binary binary = samples::fragment_shader("", types, "%local = OpVariable %outer Function");
+  EXPECT_TRUE(fails_with(validate(binary, {"-O"}), "in.spv: instruction "));
+  EXPECT_TRUE(succeeds_silently(validate(binary, {"-O", "--legalize-hlsl"})));
 }
 
 TEST_F(Validation, IsNotRelaxedForTheOutputOfLegalization) {
