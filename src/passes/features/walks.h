@@ -1,0 +1,43 @@
+// The walks that the conversions of this folder share.
+#pragma once
+
+#include "analysis/call_graph.h"
+
+namespace hone {
+
+/// The instruction at hand may be erased, and what is put beside it is not visited.
+template <class Visit>
+void for_each_instruction(const Function& function, Visit visit) {
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) visit(value);
+  }
+}
+
+template <class Visit>
+void for_each_instruction(Module& module, Visit visit) {
+  for (Function* function : module.functions()) {
+    for_each_instruction(*function, [&](Value value) { visit(*function, value); });
+  }
+}
+
+/// The functions that the entry points of one stage can run, each before those it calls.
+inline Vector<Function*> functions_of_stage(Module& module, spv::ExecutionModel stage) {
+  Vector<Function*> found(module.arena());
+  if (module.functions().empty()) return found;
+  Vector<bool> is_run(module.arena(), module.functions().back()->number() + 1);
+  for (const Value value : module.preamble) {
+    const Inst& inst = module[value];
+    if (inst.op == Op::EntryPoint && inst.literal_as<spv::ExecutionModel>(0) == stage)
+      is_run[module.function(inst.id(0))->number()] = true;
+  }
+  const CallGraph graph(module);
+  const std::span<Function* const> order = graph.callees_first();
+  for (Function* function : reversed(order)) {
+    if (!is_run[function->number()] || !function->has_body()) continue;
+    found.push_back(function);
+    for_each_call(*function, [&](Value call) { is_run[callee(module, call).number()] = true; });
+  }
+  return found;
+}
+
+}  // namespace hone
