@@ -1,7 +1,8 @@
 //   before; r = call f(a); after      =>      before; <f's blocks, with a for its parameter>; after
 //
 // `merge_returns` first leaves the callee one way out, after all its constructs. Its blocks are then a closed region
-// that can stand anywhere, except that a continue construct must not be left by a kill.
+// that can stand anywhere, except that a continue construct must not be left by a kill. There the callee's kills
+// become calls of a function that does nothing else.
 #include "passes/calls/inliner.h"
 
 #include "analysis/cache.h"
@@ -32,10 +33,37 @@ bool has_meaning_of_its_own(const Module& module, Value parameter) {
 
 bool may_ever_inline(const Module& module, const Function& function) {
   const Inst& declaration = module[function.declaration()];
-  if (!function.has_body() || has_bit(declaration.literal(0), spv::FunctionControl::DontInline)) return false;
+  if (!function.has_body()) return false;
   // Decorations other than linkage, such as a rounding mode, hold for the function's body alone.
   if (declaration.has(Flag::Decorated) && !is_exported(module, function.declaration())) return false;
   return std::ranges::none_of(function.parameters(), [&](Value p) { return has_meaning_of_its_own(module, p); });
+}
+
+/// The types that are an image or a sampler, hold one or point to one.
+class HandleTypes {
+ public:
+  explicit HandleTypes(Module& module) : module_(module), types_(module) {
+    const auto is_found = [&](Value part) { return types_.contains(part); };
+    for (const Value global : module.globals) {
+      const Inst& inst = module[global];
+      if (inst.has(Flag::Handle) || (inst.has(Flag::Opaque) && std::ranges::any_of(inst.ids(), is_found)))
+        types_.insert(global);
+    }
+  }
+
+  bool are_passed_to(const Function& function) const {
+    const auto has_one = [&](Value value) { return types_.contains(module_.type(value)); };
+    return has_one(function.declaration()) || std::ranges::any_of(function.parameters(), has_one);
+  }
+
+ private:
+  Module& module_;
+  ValueSet types_;
+};
+
+bool is_kill(Op op) {
+  return op == Op::Kill || op == Op::TerminateInvocation || op == Op::IgnoreIntersectionKHR ||
+         op == Op::TerminateRayKHR;
 }
 
 bool only_leaves_by_returning(const Function& function) {
@@ -66,20 +94,40 @@ bool returns_early(Function& function) {
 Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitted)
     : module_(module),
       plans_(module.arena()),
+      is_insisted_(module.arena()),
+      kill_wrappers_(module.arena()),
+      moves_(permitted.has(Transformation::DeadFunctions)),
       merges_returns_(permitted.has_any({Transformation::InlineEarlyReturns, Transformation::MergeReturn})),
+      wraps_kills_(merges_returns_ && permitted.has(Transformation::WrapKills)),
       resets_variables_(permitted.has(Transformation::PromoteLocals) && permitted.has(Transformation::Simplify)),
+      cause_(permitted.has(Transformation::Inline) ? Transformation::Inline : Transformation::InlineOpaque),
       budget_(std::min(max_budget, base_budget + budget_per_instruction * module.live_count())),
       stranded_(module.arena()),
       sites_(module.arena()),
       copies_(module),
       locations_(module) {
+  std::optional<HandleTypes> handles;
+  if (cause_ == Transformation::InlineOpaque && permitted.has(cause_)) handles.emplace(module);
   for (const Function* function : graph.callees_first()) {
     plans_.resize(std::max(plans_.size(), function->number() + 1));
-    const CallGraph::Node& node = graph[*function];
-    if (!permitted.has(Transformation::Inline) || node.is_recursive || !may_ever_inline(module, *function)) continue;
-    const bool dies = node.call_sites == 1 && !node.is_open && !node.is_entry_point;
-    plans_[function->number()] = dies && permitted.has(Transformation::DeadFunctions) ? Plan::Move : Plan::Copy;
+    if (has_bit(module[function->declaration()].literal(0), spv::FunctionControl::DontInline)) continue;
+    if (cause_ == Transformation::Inline || (handles && handles->are_passed_to(*function)))
+      plans_[function->number()] = plan_for(*function, graph[*function]);
   }
+}
+
+Inliner::Plan Inliner::plan_for(const Function& function, const CallGraph::Node& node) const {
+  if (node.is_recursive || !may_ever_inline(module_, function)) return Plan::Keep;
+  const bool dies = node.call_sites == 1 && !node.is_open && !node.is_entry_point;
+  return dies && moves_ ? Plan::Move : Plan::Copy;
+}
+
+void Inliner::insist_on(const Function& function, const CallGraph::Node& node) {
+  if (!node.is_reachable) return;
+  is_insisted_.resize(plans_.size());
+  is_insisted_[function.number()] = true;
+  plans_[function.number()] = plan_for(function, node);
+  cause_ = Transformation::Inline;
 }
 
 void Inliner::inline_calls(Function& caller) {
@@ -120,14 +168,87 @@ void Inliner::find_sites(Function& function, const Site& around) {
 }
 
 bool Inliner::can_inline(const Site& site, Function& callee) {
-  if (plans_[callee.number()] == Plan::Keep || !call_fits(module_, site.call, callee)) return false;
+  if (plans_[callee.number()] == Plan::Keep || !fits_call(site.call, callee)) return false;
   if (!is_straight(callee)) {
     if (!merges_returns_ && returns_early(callee)) return false;
-    if (site.in_continue && !only_leaves_by_returning(callee)) return false;
+    if (site.in_continue && !only_leaves_by_returning(callee) && !wrap_kills(callee)) return false;
   }
-  if (merge_returns(callee)) return fits_limits(site, callee);
+  if (give_one_return(callee)) return fits_limits(site, callee);
   if (!will_move(callee)) plans_[callee.number()] = Plan::Keep;
   return false;
+}
+
+bool Inliner::fits_call(Value call, const Function& callee) const {
+  if (callee.number() >= is_insisted_.size() || !is_insisted_[callee.number()]) return call_fits(module_, call, callee);
+  const auto will_do = [&](Value argument, Value parameter) {
+    const Type given = module_.type(argument);
+    const Type declared = module_.type(parameter);
+    return given == declared || (pointee(module_, given) && pointee(module_, declared));
+  };
+  return module_.type(call) == module_.type(callee.declaration()) &&
+         std::ranges::equal(module_.operands(call).subspan(1), callee.parameters(), will_do);
+}
+
+bool Inliner::give_one_return(Function& callee) {
+  const Type result = module_.type(callee.declaration());
+  const Flags traits = module_[result].flags;
+  // Whoever insists can deal with a phi of any type.
+  if (!is_insisted_.empty() && module_.op(result) != Op::TypeVoid)
+    module_.set_flags(result, traits - Flags{Flag::Opaque});
+  const bool has_one = merge_returns(callee);
+  module_.set_flags(result, traits);
+  return has_one;
+}
+
+// Nothing runs after a kill, nor gets to an OpUnreachable, so a return may as well follow the one and replace the
+// other.
+bool Inliner::wrap_kills(Function& callee) {
+  const Type result = module_.type(callee.declaration());
+  const bool has_result = module_.op(result) != Op::TypeVoid;
+  if (!wraps_kills_ || (has_result && !can_phi(module_, result))) return false;
+  const auto end_of = [&](const Block* block) { return module_.op(callee.terminator(block)); };
+  const auto can_return = [&](const Block* block) {
+    const Op op = end_of(block);
+    return !block->successors.empty() || is_return(op) || is_kill(op) || op == Op::Unreachable;
+  };
+  const auto is_work = [&](Value value) { return !is_debug(module_.op(value)) && !is_terminator(module_.op(value)); };
+  bool does_work = callee.blocks().size() > 1;
+  for (const Value value : callee.instructions(callee.entry())) does_work |= is_work(value);
+  const auto ends = [](const Block* block) { return block->successors.empty(); };
+  if (!does_work || !std::ranges::all_of(callee.blocks(), can_return) || std::ranges::none_of(callee.blocks(), ends))
+    return false;
+
+  for (const Block* block : callee.blocks()) {
+    const Op op = end_of(block);
+    if (!ends(block) || is_return(op)) continue;
+    const Value last = callee.terminator(block);
+    if (is_kill(op)) {
+      const Value wrapper = wrapper_of(op);
+      Builder::before(callee, last).emit(Op::FunctionCall, module_.type(wrapper), {wrapper});
+    }
+    const Value nothing = has_result ? undef(module_, result) : Value{};
+    callee.rewrite(last, has_result ? Op::ReturnValue : Op::Return, Ids(&nothing, has_result ? 1 : 0));
+    note_fired(module_, Transformation::WrapKills);
+  }
+  return true;
+}
+
+Value Inliner::wrapper_of(Op kill) {
+  for (const Function* wrapper : kill_wrappers_) {
+    if (module_.op(wrapper->terminator(wrapper->entry())) == kill) return wrapper->declaration();
+  }
+  const Type nothing = module_.intern(Op::TypeVoid, {});
+  const auto is_signature = [&](Value global) {
+    return module_.op(global) == Op::TypeFunction && same_operands<Value>(module_[global].ids(), {&nothing, 1});
+  };
+  const Value* const known = std::ranges::find_if(module_.globals, is_signature);
+  const Type signature = known != module_.globals.end() ? *known : module_.intern(Op::TypeFunction, {}, {nothing});
+  Function& wrapper = module_.add_function(module_.create(Op::Function, nothing, {signature}, {0}));
+  wrapper.append(FlowEditor(wrapper).add_block(), module_.create(kill, {}));
+  module_.note_change();
+  plans_.resize(wrapper.number() + 1);
+  kill_wrappers_.push_back(&wrapper);
+  return wrapper.declaration();
 }
 
 bool Inliner::fits_limits(const Site& site, Function& callee) {
@@ -142,7 +263,7 @@ bool Inliner::fits_limits(const Site& site, Function& callee) {
 }
 
 void Inliner::expand(FlowEditor& editor, const Site& site, Function& callee) {
-  note_fired(module_, Transformation::Inline);
+  note_fired(module_, cause_);
   locations_.start(site.call);
   const Body body = will_move(callee) ? move_body(editor, site, callee) : copy_body(editor, site, callee);
   if (body.entry) {
@@ -274,6 +395,22 @@ Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Fun
     for (Value& operand : module_.ids_to_fill(phi)) operand = in_copy(operand);
   }
   return body;
+}
+
+void inline_insistently(Module& module, std::span<Function* const> functions) {
+  using enum Transformation;
+  if (functions.empty()) return;
+  const CallGraph graph(module);
+  Inliner inliner(module, graph, {InlineEarlyReturns, WrapKills, DeadFunctions});
+  for (const Function* function : functions) inliner.insist_on(*function, graph[*function]);
+  remove_dead_functions(module, graph);
+  for (Function* function : graph.callees_first()) {
+    if (inliner.will_move(*function) || !function->has_body()) continue;
+    do {
+      if (function->may_call()) inliner.inline_calls(*function);
+    } while ((function = inliner.take_stranded()));
+  }
+  remove_dead_functions(module, CallGraph(module));
 }
 
 }  // namespace hone

@@ -15,6 +15,9 @@ class Inliner {
  public:
   Inliner(Module& module, const CallGraph& graph, Transformations permitted);
 
+  /// Has a function inlined whatever its hint, also where a pointer is passed with another type than it declares.
+  void insist_on(const Function& function, const CallGraph::Node& node);
+
   /// Whether the function is to be moved into its one caller, and need not be optimized by itself.
   bool will_move(const Function& function) const { return plans_[function.number()] == Plan::Move; }
 
@@ -45,8 +48,13 @@ class Inliner {
     Value result{};
   };
 
+  Plan plan_for(const Function& function, const CallGraph::Node& node) const;
   void find_sites(Function& function, const Site& around);
   bool can_inline(const Site& site, Function& callee);
+  bool fits_call(Value call, const Function& callee) const;
+  bool give_one_return(Function& callee);
+  bool wrap_kills(Function& callee);
+  Value wrapper_of(Op kill);
   bool fits_limits(const Site& site, Function& callee);
   void expand(FlowEditor& editor, const Site& site, Function& callee);
   Body move_body(FlowEditor& editor, const Site& site, Function& callee);
@@ -55,9 +63,14 @@ class Inliner {
   bool describes_lost_frame(Value debug) const;
 
   Module& module_;
-  Vector<Plan> plans_;  // by function number
+  Vector<Plan> plans_;        // by function number
+  Vector<bool> is_insisted_;  // likewise
+  Vector<Function*> kill_wrappers_;
+  bool moves_;
   bool merges_returns_;
+  bool wraps_kills_;
   bool resets_variables_;
+  Transformation cause_;
   uint64_t budget_;  // how many more instructions may be copied
   bool reached_limit_ = false;
   Vector<Function*> stranded_;
@@ -68,5 +81,9 @@ class Inliner {
   ValueMap<Value> copies_;
   InlinedLocations locations_;
 };
+
+/// Inlines these functions as they stand, as far as the limits allow, and removes the functions that nothing calls.
+/// A phi of images or pointers may come of that, and pointers of the wrong storage class.
+void inline_insistently(Module& module, std::span<Function* const> functions);
 
 }  // namespace hone
