@@ -143,7 +143,9 @@ def zsh_arguments(command: Help) -> list[str]:
         if flag.joint == "[=" or (choices and not flag.joint):
             spec = f"{flag.name}=-[{summary}]::value:{action}"
         elif flag.joint:
-            spec = f"{flag.name}{'=-' if flag.joint == '=' else ''}[{summary}]:value:{action}"
+            # A long flag takes its value after = or as the next word, and a short one in one way only.
+            form = "=" if flag.name.startswith("--") else "=-" if flag.joint == "=" else ""
+            spec = f"{flag.name}{form}[{summary}]:value:{action}"
         else:
             spec = f"{flag.name}[{summary}]"
         specs.append("    '*" + spec.replace("'", r"'\''") + "' \\")
@@ -158,7 +160,7 @@ def zsh_completion(main: Help, check: Help) -> list[str]:
 def fish_lines(command: Help, condition: str) -> list[str]:
     lines = []
     for flag in first_forms(command):
-        kind = "-l" if flag.name.startswith("--") else "-s" if len(flag.name) == 2 else "-o"
+        kind = "-l" if flag.name.startswith("--") else "-o"
         choices = command.environments() if flag.value == "ENV" else fixed_values(command, flag.name)
         value = " -r -F" if flag.value in PATHS else " -x" if flag.joint in ("=", " ") else ""
         value += f" -a '{' '.join(choices)}'" if choices else ""
