@@ -127,7 +127,14 @@ struct InterfacePlace {
 /// Says where a conversion has put a variable, or a part of one. The old element [i][j] is the new variable's element
 /// `first + i * strides[0] + j * strides[1]`.
 struct InterfaceEntry {
-  enum class Kind : uint8_t { Resource, Image, Sampler, Input, Output };  ///< Image, Sampler: half of a combined one.
+  enum class Kind : uint8_t {
+    Resource,
+    Image,    ///< The image of a combined image sampler.
+    Sampler,  ///< Its sampler.
+    Input,
+    Output,
+    Data,  ///< A uniform that is now in a buffer. `first`, `count` and `strides` are in bytes.
+  };
   static constexpr uint32_t every_element = UINT32_MAX;
 
   std::string conversion{};  ///< The name of the one that did it.

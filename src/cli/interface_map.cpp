@@ -62,7 +62,7 @@ std::string json_indices(std::span<const uint32_t> indices) {
 }
 
 std::string json_entry(const InterfaceEntry& entry) {
-  constexpr std::array<std::string_view, 5> kinds = {"resource", "image", "sampler", "input", "output"};
+  constexpr std::array<std::string_view, 6> kinds = {"resource", "image", "sampler", "input", "output", "data"};
   std::string text = "{\"conversion\": " + json_name(entry.conversion);
   text += ", \"kind\": " + json_name(kinds.at(static_cast<size_t>(entry.kind)));
   if (!entry.entry_point.empty()) text += ", \"entry_point\": " + json_name(entry.entry_point);
