@@ -20,8 +20,7 @@ class Scan {
     local_of_.set(variable, result_.locals.size());
   }
 
-  void visit(Value user) {
-    const Inst& inst = module_[user];
+  void visit(Value user, const Inst& inst) {
     module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
       if (const uint32_t number = local_of_[operand]) note(user, inst, position, number - 1);
     });
@@ -88,14 +87,14 @@ LocalUses::LocalUses(const Function& function, const Dominance& dominance)
   Vector<Value> phis(function.arena());
   for (const Block* block : dominance.preorder()) {
     for (const Value value : function.instructions(block)) {
-      switch (module.op(value)) {
+      switch (const Inst& inst = module[value]; inst.op) {
         case Op::Variable: scan.add_variable(value); break;
         case Op::Phi: phis.push_back(value); break;
-        default: scan.visit(value);
+        default: scan.visit(value, inst);
       }
     }
   }
-  for (const Value phi : phis) scan.visit(phi);
+  for (const Value phi : phis) scan.visit(phi, module[phi]);
 }
 
 }  // namespace hone

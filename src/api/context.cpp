@@ -45,7 +45,6 @@ Result Context::optimize(std::span<const uint32_t> words, const Options& options
   Result result;
   try {
     if (!memory_) memory_ = std::make_unique<Memory>();
-    memory_->arena.reset();
     try {
       run_pipeline(memory_->arena, words, options, result);
     } catch (const Unsupported& reason) {

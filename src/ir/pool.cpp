@@ -2,19 +2,39 @@
 
 namespace hone {
 
+namespace {
+
+constexpr uint32_t side_table_step = 512;
+
+uint32_t capacity_for(size_t expected_size) {
+  constexpr size_t least = 16384;
+  constexpr size_t most = size_t{1} << 30;
+  constexpr size_t usual_growth = 6;
+  if (expected_size > most / usual_growth) throw std::bad_alloc();
+  return static_cast<uint32_t>(std::bit_ceil(std::max(least, usual_growth * expected_size)));
+}
+
+}  // namespace
+
 Pool::Pool(Arena& arena, size_t expected_size)
-    : arena_(arena), chunks_(arena), replacements_(arena), sides_(arena), novelties_(arena), locations_(arena) {
-  replacements_.reserve(expected_size + chunk_size);
-  sides_.reserve(expected_size + chunk_size);
-  novelties_.reserve(expected_size + chunk_size);
+    : arena_(arena),
+      capacity_(capacity_for(expected_size)),
+      records_(static_cast<Inst*>(arena.allocate(capacity_ * sizeof(Inst)))),
+      replacements_(arena),
+      sides_(arena),
+      novelties_(arena),
+      locations_(arena) {
+  replacements_.reserve(expected_size + side_table_step);
+  sides_.reserve(expected_size + side_table_step);
+  novelties_.reserve(expected_size + side_table_step);
   create(Op::Nop, {});
 }
 
-void Pool::add_chunk() {
-  chunks_.push_back(static_cast<Inst*>(arena_.allocate(chunk_size * sizeof(Inst))));
-  replacements_.extend(chunk_size);
-  sides_.extend(chunk_size);
-  novelties_.extend(chunk_size);
+void Pool::grow_side_tables() {
+  if (size_ == capacity_) throw PoolIsFull();
+  replacements_.extend(side_table_step);
+  sides_.extend(side_table_step);
+  novelties_.extend(side_table_step);
 }
 
 Value Pool::clone(Value original) {
@@ -124,10 +144,6 @@ Vector<Value> Pool::close_holes() {
   size_ = kept;
   first_free_ = {};
   free_count_ = 0;
-  while ((chunks_.size() - 1) * chunk_size >= size_) arena_.release(chunks_.pop_back(), chunk_size * sizeof(Inst));
-  replacements_.resize(size_t{chunks_.size()} * chunk_size);
-  sides_.resize(replacements_.size());
-  novelties_.resize(replacements_.size());
   if (!locations_.empty()) locations_.resize(size_);
   return moved;
 }

@@ -14,8 +14,12 @@ struct Block;
 /// An index into `Module::locations`. Zero is no location.
 using LocationId = uint32_t;
 
+/// Thrown when a module outgrows its pool. The run then starts over with a larger one.
+struct PoolIsFull {};
+
 class Pool {
  public:
+  /// Has room for many times the expected size. What is never touched costs no memory.
   Pool(Arena& arena, size_t expected_size);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
@@ -35,6 +39,7 @@ class Pool {
 
   /// One more than the highest index in use, and the greatest that this has been since `close_holes`.
   uint32_t size() const { return size_; }
+  uint32_t capacity() const { return capacity_; }
   uint32_t live_count() const { return size_ - 1 - free_count_; }
 
   // Making and freeing.
@@ -144,7 +149,7 @@ class Pool {
 
   /// Making or editing an instruction sets this to `edited`. The simplifier lowers it, and so knows what it may skip.
   static constexpr uint8_t edited = 0x80;
-  uint8_t novelty(Value value) const { return novelties_[value.index]; }
+  uint8_t novelty(Value value) const { return static_cast<uint8_t>(novelties_[value.index]); }
   void set_novelty(Value value, uint8_t novelty) { novelties_[value.index] = novelty; }
 
   /// The result id in the input, or zero.
@@ -216,10 +221,7 @@ class Pool {
     Value annotations;
   };
 
-  static constexpr unsigned chunk_bits = 9;
-  static constexpr uint32_t chunk_size = 1U << chunk_bits;
-
-  Inst& record(Value value) const { return chunks_[value.index >> chunk_bits][value.index & (chunk_size - 1)]; }
+  Inst& record(Value value) const { return records_[value.index]; }
 
   Value take_slot() {
     Value value = first_free_;
@@ -228,7 +230,7 @@ class Pool {
       --free_count_;
       if (value.index < locations_.size()) locations_[value.index] = 0;
     } else {
-      if (size_ == sides_.size()) add_chunk();
+      if (size_ == sides_.size()) grow_side_tables();
       value = {size_++};
     }
     replacements_[value.index] = {};
@@ -257,17 +259,18 @@ class Pool {
     for (const Word literal : literals) *to++ = {literal};
   }
 
-  void add_chunk();
+  void grow_side_tables();
   void free_annotations(Value value);
   Value follow_replacements(Value value) const;
   void update_operand(const Inst& inst, Value& operand) const;
 
   Arena& arena_;
-  Vector<Inst*> chunks_;
+  uint32_t capacity_;
+  Inst* records_;  // one array that never moves: the walks spend a tenth of their time on finding records otherwise
   mutable Vector<Value> replacements_;
   Vector<Side> sides_;
-  mutable Vector<uint8_t> novelties_;
-  Vector<LocationId> locations_;  // empty in a module without debug information
+  mutable Vector<uint16_t> novelties_;  // a store to a byte could change anything, for all that a compiler knows
+  Vector<LocationId> locations_;        // empty in a module without debug information
   uint32_t size_ = 0;
   Value first_free_{};
   uint32_t free_count_ = 0;

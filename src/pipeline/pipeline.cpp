@@ -246,11 +246,7 @@ class Pipeline {
   Epochs as_read_{module_};
 };
 
-}  // namespace
-
-void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& options, Result& result) {
-  const Plan plan(options);
-  Module module(arena, expected_instructions(words));
+void run_on(Module& module, std::span<const uint32_t> words, const Options& options, const Plan& plan, Result& result) {
   Steps steps(module, options, plan.permitted);
   steps.run("read", module, [&] {
     read_module(words, module, options.max_id_bound);
@@ -258,13 +254,29 @@ void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& 
   });
   if (plan.is_empty()) return result.words.assign(words.begin(), words.end());
   module.float_modes = find_float_modes(module, options.strict_float);
-  Tally tally(arena);
+  Tally tally(module.arena());
   if (options.collect_statistics) module.tally = &tally;
   Pipeline(module, options, plan, steps, result).run();
   steps.run_last("write",
                  [&] { result.words = write_module(module, {plan.permitted.has(CompactIds), options.max_id_bound}); });
   for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});
   std::ranges::sort(result.statistics, {}, &Statistic::name);
+}
+
+}  // namespace
+
+void run_pipeline(Arena& arena, std::span<const uint32_t> words, const Options& options, Result& result) {
+  const Plan plan(options);
+  for (size_t expected_size = expected_instructions(words);;) {
+    arena.reset();
+    result = {};
+    Module module(arena, expected_size);
+    try {
+      return run_on(module, words, options, plan, result);
+    } catch (const PoolIsFull&) {
+      expected_size = module.capacity();
+    }
+  }
 }
 
 }  // namespace hone
