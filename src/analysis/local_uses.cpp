@@ -20,7 +20,7 @@ class Scan {
     local_of_.set(variable, result_.locals.size());
   }
 
-  void visit(Value user, const Inst& inst) {
+  HONE_ALWAYS_INLINE void visit(Value user, const Inst& inst) {
     module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
       if (const uint32_t number = local_of_[operand]) note(user, inst, position, number - 1);
     });
@@ -29,19 +29,23 @@ class Scan {
  private:
   Type target(Value pointer) const { return pointee(module_, module_.type(pointer)); }
 
-  void note(Value user, const Inst& inst, size_t operand, uint32_t index) {
+  HONE_ALWAYS_INLINE void note(Value user, const Inst& inst, size_t operand, uint32_t index) {
     const Value pointer = inst.id(operand);
     const LocalUse::Kind kind = classify(inst, operand);
     result_.uses.push_back({user, pointer, index, kind});
     Local& local = result_.locals[index];
-    if (kind == LocalUse::Chain) {
-      local_of_.set(user, index + 1);
-      local.has_chains = true;
-      const Type reached = type_after_constant_indices(module_, target(pointer), inst.ids().subspan(1));
-      local.is_dynamic = local.is_dynamic || !reached || reached != pointee(module_, inst.type) || is_too_deep(user);
-    }
-    local.escapes |= kind == LocalUse::Escape;
-    local.is_written_in_part |= kind == LocalUse::Store && pointer != local.variable;
+    if (kind == LocalUse::Chain) note_chain(user, inst, index);
+    if (kind == LocalUse::Escape) local.escapes = true;
+    if (kind == LocalUse::Store && pointer != local.variable) local.is_written_in_part = true;
+  }
+
+  HONE_NEVER_INLINE void note_chain(Value chain, const Inst& inst, uint32_t index) {
+    Local& local = result_.locals[index];
+    local_of_.set(chain, index + 1);
+    local.has_chains = true;
+    if (local.is_dynamic) return;
+    const Type reached = type_after_constant_indices(module_, target(inst.id(0)), inst.ids().subspan(1));
+    local.is_dynamic = !reached || reached != pointee(module_, inst.type) || is_too_deep(chain);
   }
 
   /// Chains on chains can go deeper than one extract or insert may.

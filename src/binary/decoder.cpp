@@ -93,6 +93,8 @@ void Decoder::identify_extended() {
   }
 }
 
+Value Decoder::decode() { return decode_inline(); }
+
 Value Decoder::decode_by_layout(Type type, size_t skipped) {
   id_operands_.clear();
   literal_operands_.clear();

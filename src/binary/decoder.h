@@ -42,7 +42,9 @@ class Decoder {
   }
 
   /// The record of the instruction at hand, with its result defined.
-  Value decode() {
+  Value decode();
+  /// The same, for the loop that reads most instructions.
+  HONE_ALWAYS_INLINE Value decode_inline() {
     const OpInfo& about = info(op_);
     const Type type = about.has_type ? result_type() : Type{};
     const auto count = static_cast<size_t>(next_ - operands_);

@@ -148,22 +148,15 @@ class FunctionReader {
       case Op::DebugDeclare:
       case Op::DebugValue: append(decode_debug_instruction()); return true;
       case Op::DebugFunctionDefinition: read_function_definition(); return true;
-      case Op::Load:
-      case Op::Store:
-      case Op::ImageRead:
-      case Op::ImageSparseRead: {
-        const Value access = decoder_.decode();
-        classify_access(module_, access);
-        append(access);
-        return true;
-      }
-      default:
-        if (effect(op) == Effect::Unknown && belongs_outside_functions(op)) {
-          decoder_.fail("the instruction cannot stand in a block");
-        }
-        append(decoder_.decode());
-        return !is_terminator(op);
+      default: break;
     }
+    if (effect(op) == Effect::Unknown && belongs_outside_functions(op))
+      decoder_.fail("the instruction cannot stand in a block");
+    const Value value = decoder_.decode_inline();
+    if (op == Op::Load || op == Op::Store || op == Op::ImageRead || op == Op::ImageSparseRead)
+      classify_access(module_, value);
+    append(value);
+    return !is_terminator(op);
   }
 
   void append(Value value) {

@@ -45,7 +45,7 @@ class Pool {
   // Making and freeing.
 
   /// An instruction in no block, whose operands are left for `ids_to_fill` and `literals_to_fill`.
-  Value allocate(Op op, Type type, size_t id_count, size_t literal_count) {
+  HONE_ALWAYS_INLINE Value allocate(Op op, Type type, size_t id_count, size_t literal_count) {
     const Value value = take_slot();
     Inst& inst = record(value);
     inst.op = op;
@@ -114,10 +114,11 @@ class Pool {
   }
   /// The same in one loop, for the hot walks: with so few operands, a loop costs more than its body.
   template <class Visit>
-  void for_each_operand(const Inst& inst, Visit visit) const {
+  HONE_ALWAYS_INLINE void for_each_operand(const Inst& inst, Visit visit) const {
     Value* const ids = inst.storage();
     for (uint32_t i = 0, count = inst.id_count_; i < count; ++i) {
-      if (is_replaced(ids[i])) update_operand(inst, ids[i]);
+      if (is_replaced(ids[i])) [[unlikely]]
+        update_operand(inst, ids[i]);
       visit(ids[i], i);
     }
   }
@@ -259,7 +260,7 @@ class Pool {
     for (const Word literal : literals) *to++ = {literal};
   }
 
-  void grow_side_tables();
+  HONE_NEVER_INLINE void grow_side_tables();
   void free_annotations(Value value);
   Value follow_replacements(Value value) const;
   void update_operand(const Inst& inst, Value& operand) const;

@@ -29,7 +29,7 @@ class ValueMap {
   }
 
   void set(Value value, T content) {
-    if (value.index >= table_.entries.size()) table_.entries.resize(module_.size() + module_.size() / 8);
+    if (value.index >= table_.entries.size()) grow();
     table_.entries[value.index] = {stamp_, std::bit_cast<uint32_t>(content)};
   }
 
@@ -37,6 +37,8 @@ class ValueMap {
 
  private:
   static constexpr size_t max_lent = 8;  // room for this many means that the destructor never allocates
+
+  HONE_NEVER_INLINE void grow() { table_.entries.resize(module_.size() + module_.size() / 8); }
 
   Module& module_;
   StampedTable& table_;

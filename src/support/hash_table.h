@@ -45,7 +45,7 @@ class HashTable {
     Entry entry;
   };
 
-  void grow() {
+  HONE_NEVER_INLINE void grow() {
     used_ = static_cast<uint32_t>(std::ranges::count_if(slots_, [](const Slot& slot) { return bool(slot.entry); }));
     Vector<Slot> larger(arena_, std::max<size_t>(slots_.size(), std::bit_ceil(size_t{3} * used_)));
     const uint32_t mask = larger.size() - 1;

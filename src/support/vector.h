@@ -11,6 +11,7 @@
 
 #include "support/arena.h"
 #include "support/errors.h"
+#include "support/inlining.h"
 
 namespace hone {
 
@@ -49,7 +50,8 @@ class Vector {
   const T& back() const { return (*this)[size_ - 1]; }
 
   void push_back(T value) {
-    if (size_ == capacity_) grow(size_t{size_} + 1);
+    if (size_ == capacity_) [[unlikely]]
+      grow(size_t{size_} + 1);
     data_[size_++] = value;
   }
 
@@ -115,7 +117,7 @@ class Vector {
     if (data_) arena_->release(static_cast<void*>(data_), capacity_ * element_size);
   }
 
-  void grow(size_t capacity) {
+  HONE_NEVER_INLINE void grow(size_t capacity) {
     if (capacity > UINT32_MAX / 2) throw std::bad_alloc();
     const size_t bytes = Arena::block_size(capacity * element_size);
     T* const larger = static_cast<T*>(arena_->allocate(bytes));

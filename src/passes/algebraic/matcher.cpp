@@ -20,7 +20,7 @@ Op Matcher::opcode(const Inst& inst) const {
   return is_product ? Op::FMul : inst.op;
 }
 
-unsigned Matcher::key(Value value) const {
+HONE_ALWAYS_INLINE unsigned Matcher::key(Value value) const {
   const unsigned key = table_.keys[static_cast<unsigned>(opcode(module_[value]))];
   return key == OtherConstant ? unsigned{constant_key(module_, value)} : key;
 }

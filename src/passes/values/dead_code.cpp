@@ -71,16 +71,16 @@ class DeadCodeRemover {
     return module_.op(function_.terminator(block)) != Op::Branch && std::ranges::none_of(block->successors, leaves);
   }
 
-  void mark(Value value) {
+  HONE_ALWAYS_INLINE void mark(Value value) {
     if (live_.insert(value) && passed_.contains(value)) late_.push_back(value);
   }
 
-  void mark_edges_into(const Block* block) {
+  HONE_NEVER_INLINE void mark_edges_into(const Block* block) {
     if (!block) return;
     for (const Edge edge : block->predecessors) mark(function_.terminator(edge.block));
   }
 
-  void mark_needs(Value value, const Block* block) {
+  HONE_ALWAYS_INLINE void mark_needs(Value value, const Block* block) {
     const Inst& inst = module_[value];
     module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { mark(operand); });
     if (!std::exchange(is_live_block_[block->index], true)) {

@@ -93,15 +93,17 @@ class Simplifier {
   void improve(Value value, Block* block, uint8_t nearness) {
     const Inst& inst = module_[value];
     module_.operands(inst);
-    if (is_access_chain(inst.op) && permitted_.has(Transformation::CombineAccessChains)) combine_chains(value, inst);
+    if (is_access_chain(inst.op) && is_access_chain(module_.op(inst.id(0))) &&
+        permitted_.has(Transformation::CombineAccessChains))
+      combine_chains(value, inst);
     if (!inst.type && permitted_.has(Transformation::Simplify)) simplify_effect(value, inst);
-    if (inst.type && applies_rules_) {
+    if (applies_rules_ && inst.type && (inst.op == Op::Phi || effect(inst.op) == Effect::Pure)) {
       const Value previous = inst.previous();
       const Value simpler = fold(value, inst, block);
       if (inst.previous() != previous) number_between(previous, value, block);
       if (simpler && module_.type(simpler) == inst.type) return replace(value, simpler, folding_name());
-      if (rewriter_.apply(value)) return note_fired(module_, folding_name());
     }
+    if (applies_rules_ && inst.type && rewriter_.apply(value)) return note_fired(module_, folding_name());
     const bool is_edited = module_.novelty(value) == Pool::edited;
     may_free_locals_ |= is_edited && is_access_chain(inst.op) && has_constant_index(inst) && is_local(value);
     const uint8_t for_users = is_edited ? reach_of_an_edit : std::max<uint8_t>(nearness, 1) - 1;
@@ -110,7 +112,7 @@ class Simplifier {
     number(value, inst, block);
   }
 
-  void number(Value value, const Inst& inst, Block* block) {
+  HONE_ALWAYS_INLINE void number(Value value, const Inst& inst, Block* block) {
     const Value equal = table_ && inst.type ? table_->find_or_add(value, inst, block) : Value{};
     if (equal) replace(value, equal, Transformation::ValueNumbering);
   }
@@ -129,16 +131,16 @@ class Simplifier {
     return permitted_.has(Transformation::Simplify) ? Transformation::Simplify : Transformation::Algebraic;
   }
 
-  void replace(Value value, Value replacement, Transformation cause) {
+  HONE_NEVER_INLINE void replace(Value value, Value replacement, Transformation cause) {
     may_free_locals_ |= cause != Transformation::ValueNumbering && is_local(value);
     function_.replace(value, replacement);
     note_fired(module_, cause);
   }
 
-  Value fold(Value value, const Inst& inst, Block* block) {
+  HONE_ALWAYS_INLINE Value fold(Value value, const Inst& inst, Block* block) {
     const bool follows_copies = permitted_.has(Transformation::Simplify);
     if (inst.op == Op::Phi) return follows_copies ? fold_phi(value, block) : Value{};
-    if (effect(inst.op) != Effect::Pure || inst.ids().empty()) return {};
+    if (inst.ids().empty()) return {};
     // A rounding mode is part of what a conversion means, which only the folding of constants knows.
     if (!algebra::has_only_permissions(module_, value))
       return can_fold_decorated(inst) ? fold_constants(module_, value) : Value{};
@@ -264,12 +266,10 @@ class Simplifier {
     may_free_locals_ = is_unsettled_ = true;
   }
 
-  void combine_chains(Value chain, const Inst& outer) {
+  HONE_NEVER_INLINE void combine_chains(Value chain, const Inst& outer) {
     const Value base = outer.id(0);
     const Inst& inner = module_[base];
-    if (!is_access_chain(inner.op) || inner.has(Flag::Decorated) ||
-        inner.ids().size() + outer.ids().size() > max_indices)
-      return;
+    if (inner.has(Flag::Decorated) || inner.ids().size() + outer.ids().size() > max_indices) return;
     Vector<Value> operands(module_.arena());
     operands.append(module_.operands(inner));
     operands.append(outer.ids().subspan(1));

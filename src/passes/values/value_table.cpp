@@ -5,33 +5,24 @@
 
 namespace hone {
 
-bool is_commutative(Op op) {
-  switch (op) {
-    case Op::IAdd:
-    case Op::IMul:
-    case Op::FAdd:
-    case Op::FMul:
-    case Op::Dot:
-    case Op::BitwiseAnd:
-    case Op::BitwiseOr:
-    case Op::BitwiseXor:
-    case Op::LogicalAnd:
-    case Op::LogicalOr:
-    case Op::LogicalEqual:
-    case Op::LogicalNotEqual:
-    case Op::GlslSMin:
-    case Op::GlslSMax:
-    case Op::GlslUMin:
-    case Op::GlslUMax:
-    case Op::IEqual:
-    case Op::INotEqual:
-    case Op::FOrdEqual:
-    case Op::FOrdNotEqual:
-    case Op::FUnordEqual:
-    case Op::FUnordNotEqual: return true;
-    default: return false;
+namespace {
+
+// A table, since a switch would be a tree of branches that no predictor learns.
+constexpr auto commutativity = [] {
+  using enum Op;
+  std::array<bool, op_count> table{};
+  for (const Op op : {IAdd,      IMul,         FAdd,        FMul,          Dot,          BitwiseAnd,
+                      BitwiseOr, BitwiseXor,   LogicalAnd,  LogicalOr,     LogicalEqual, LogicalNotEqual,
+                      GlslSMin,  GlslSMax,     GlslUMin,    GlslUMax,      IEqual,       INotEqual,
+                      FOrdEqual, FOrdNotEqual, FUnordEqual, FUnordNotEqual}) {
+    table[static_cast<unsigned>(op)] = true;
   }
-}
+  return table;
+}();
+
+}  // namespace
+
+bool is_commutative(Op op) { return commutativity[static_cast<unsigned>(op)]; }
 
 ValueTable::ValueTable(Function& function, const Dominance& dominance, const Constructs& constructs)
     : function_(function),
@@ -49,7 +40,7 @@ bool ValueTable::can_number(const Inst& inst) const {
   return module_[root_pointer(module_, inst.id(0))].has(Flag::ReadOnly);
 }
 
-bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
+HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
   const Inst& inst = module_[earlier];
   Block* const home = module_.block(earlier);
   if (inst.has(Flag::Erased) || !dominance_.dominates(home, block)) return false;
