@@ -6,6 +6,7 @@
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
 #include "passes/control_flow/unroll.h"
+#include "passes/features/conversions.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -257,8 +258,10 @@ void run_on(Module& module, std::span<const uint32_t> words, const Options& opti
   Tally tally(module.arena());
   if (options.collect_statistics) module.tally = &tally;
   Pipeline(module, options, plan, steps, result).run();
-  steps.run_last("write",
-                 [&] { result.words = write_module(module, {plan.permitted.has(CompactIds), options.max_id_bound}); });
+  steps.run_last("write", [&] {
+    if (std::ranges::count(options.conversions, workaround_1209) != 0) avoid_unreachable_merges_in_loops(module);
+    result.words = write_module(module, {plan.permitted.has(CompactIds), options.max_id_bound});
+  });
   for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});
   std::ranges::sort(result.statistics, {}, &Statistic::name);
 }

@@ -3,6 +3,7 @@
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
+#include "ir/preamble.h"
 
 namespace hone::algebra {
 namespace {
@@ -207,7 +208,7 @@ class Replacement {
         term.op == Op::CompositeConstruct ? Ids(copies.data(), member_count(module_, type)) : Ids(operands, term.count);
     const Word lane = term.detail;
     const Literals literals(&lane, term.op == Op::CompositeExtract ? 1 : 0);
-    if (info(term.op).group == OpGroup::Glsl) import_glsl();
+    if (info(term.op).group == OpGroup::Glsl) import_glsl(module_);
 
     Value value = root_;
     if (index == 0) {
@@ -222,17 +223,6 @@ class Replacement {
     if (kind != Kind::Float) flags.remove(Flag::NoContraction);
     function_.set_flags(value, (module_[value].flags - permissions) | flags);
     return value;
-  }
-
-  void import_glsl() {
-    if (module_.glsl_import) return;
-    static constexpr std::array<Word, 4> name = {0x4C534C47, 0x6474732E, 0x3035342E, 0};  // "GLSL.std.450"
-    module_.glsl_import = module_.create(Op::ExtInstImport, {}, {}, name);
-    Vector<Value>& preamble = module_.preamble;
-    preamble.push_back(module_.glsl_import);
-    const auto is_memory_model = [&](Value value) { return module_.op(value) == Op::MemoryModel; };
-    std::rotate(std::ranges::find_if(preamble, is_memory_model), preamble.end() - 1, preamble.end());
-    module_.note_change();
   }
 
   Function& function_;

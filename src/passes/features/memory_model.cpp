@@ -246,6 +246,7 @@ void upgrade_memory_model(Module& module, const Request& /*request*/) {
   if (module[model].literal_as<spv::MemoryModel>(1) != spv::MemoryModel::GLSL450) return;
   module.literals_to_fill(model)[1] = static_cast<Word>(spv::MemoryModel::Vulkan);
   module.note_change();
+  module.version = std::max(module.version, spirv_version(1, 3));
   add_capability(module, spv::Capability::VulkanMemoryModel);
   if (module.version < spirv_version(1, 5)) add_extension(module, "SPV_KHR_vulkan_memory_model");
   ModelUpgrader(module).run();

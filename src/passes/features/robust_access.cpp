@@ -64,6 +64,9 @@ class IndexClamper {
     const Value index = module_.operand(chain_, position);
     if (module_.op(module_.type(index)) != Op::TypeInt || !is_scalar_type(module_[module_.type(index)]))
       refuse("it is not an integer of at most 64 bits");
+    // The first element is in range whenever any is.
+    const bool is_array = inst.op == Op::TypeArray || inst.op == Op::TypeRuntimeArray;
+    if (is_array && integer_value(module_, index) == 0U) return inst.id(0);
     Value clamped{};
     switch (inst.op) {
       case Op::TypeStruct: {
@@ -126,8 +129,6 @@ class IndexClamper {
   Value below(Value index, Value count) {
     if (const std::optional<uint64_t> known = integer_value(module_, count)) return below(index, *known);
     if (module_.op(module_.type(count)) != Op::TypeInt) refuse("the length is not an integer");
-    // The first element is in range whenever any is.
-    if (integer_value(module_, index) == 0) return index;
     const Word width = std::max(width_of(index), width_of(count));
     const auto widened = [&](Op conversion, Value value) {
       if (width_of(value) == width) return value;

@@ -76,10 +76,6 @@ class PointerUntyper {
            storage == PhysicalStorageBuffer || (storage == Workgroup && includes_workgroup_);
   }
 
-  bool ends_untyped(Value pointer) const {
-    return loses_its_type(module_.type(pointer)) || module_.op(module_.type(pointer)) == Op::TypeUntypedPointerKHR;
-  }
-
   Vector<Value> with_type_first(Value value, Type pointer) const {
     Vector<Value> ids(module_.arena(), 1, pointee(module_, pointer));
     ids.append(module_.operands(value));
@@ -91,7 +87,7 @@ class PointerUntyper {
     if (module_.operands(value).empty()) return;
     const Type pointer = module_.type(inst.id(0));
     if (inst.op == Op::CopyMemory) {
-      if (ends_untyped(inst.id(0)) && ends_untyped(inst.id(1))) split_copy(function, value);
+      if (loses_its_type(pointer) || loses_its_type(module_.type(inst.id(1)))) split_copy(function, value);
     } else if (stores_second_result(inst.op)) {
       if (loses_its_type(module_.type(inst.id(1)))) split_second_result(function, value);
     } else if (loses_its_type(pointer)) {

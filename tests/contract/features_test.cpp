@@ -1,0 +1,105 @@
+// What the text form cannot show of the conversions between features: warnings, and blocks that nothing reaches.
+#include <gmock/gmock.h>
+
+#include "contract/spirv.h"
+
+namespace hone::contract {
+namespace {
+
+Options converting(const std::string& conversion) {
+  Options options;
+  options.preset = Preset::None;
+  options.conversions = {conversion};
+  return options;
+}
+
+// The first words of OpFNegate and OpDPdx.
+constexpr uint32_t negate = 4U << 16 | 127;
+constexpr uint32_t derivative = 4U << 16 | 207;
+
+/// A shader with a derivative, after the lines that declare its entry points.
+std::vector<uint32_t> with_derivative(const std::string& entry_points) {
+  // The validator refuses the instruction in most stages, so the module is assembled with a stand-in.
+  std::vector<uint32_t> words =
+      Spirv::assembled("OpCapability Shader\nOpMemoryModel Logical GLSL450\n" + entry_points + R"(
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %float = OpTypeFloat 32
+    %pointer = OpTypePointer Function %float
+    %one = OpConstant %float 1
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    %local = OpVariable %pointer Function
+    %slope = OpFNegate %float %one
+    OpStore %local %slope
+    OpReturn
+    OpFunctionEnd)")
+          .words();
+  std::replace(words.begin(), words.end(), negate, derivative);
+  return words;
+}
+
+constexpr const char* vertex_entry = "OpEntryPoint Vertex %main \"vertex\"\n";
+constexpr const char* fragment_entry =
+    "OpEntryPoint Fragment %main \"fragment\"\nOpExecutionMode %main OriginUpperLeft\n";
+
+TEST(ReplaceInvalidOpcode, PutsAConstantForADerivativeInAVertexShader) {
+  const Result result = Context().optimize(with_derivative(vertex_entry), converting("replace-invalid-opcode"));
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_THAT(result.warnings, testing::ElementsAre(testing::HasSubstr("OpDPdx was removed")));
+  EXPECT_THAT(result.words, testing::Contains(0xDEADBEEF));
+  EXPECT_THAT(result.words, testing::Not(testing::Contains(derivative)));
+}
+
+TEST(ReplaceInvalidOpcode, LeavesAFragmentShaderAlone) {
+  const Result result = Context().optimize(with_derivative(fragment_entry), converting("replace-invalid-opcode"));
+  EXPECT_THAT(result.warnings, testing::IsEmpty());
+  EXPECT_THAT(result.words, testing::Contains(derivative));
+}
+
+TEST(ReplaceInvalidOpcode, LeavesAModuleOfSeveralStagesAlone) {
+  const std::string both = std::string(vertex_entry) +
+                           "OpEntryPoint GLCompute %main \"compute\"\n"
+                           "OpDecorate %size BuiltIn WorkgroupSize\n%uint = OpTypeInt 32 0\n%uvec3 = OpTypeVector "
+                           "%uint 3\n%1 = OpConstant %uint 1\n%size = OpConstantComposite %uvec3 %1 %1 %1\n";
+  const Result result = Context().optimize(with_derivative(both), converting("replace-invalid-opcode"));
+  EXPECT_THAT(result.warnings, testing::IsEmpty());
+  EXPECT_THAT(result.words, testing::Contains(derivative));
+}
+
+TEST(Workaround1209, ReturnsFromAMergeThatNothingReaches) {
+  const Spirv input = Spirv::assembled(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main"
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %bool = OpTypeBool
+    %c = OpSpecConstantTrue %bool
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    OpBranch %head
+    %head = OpLabel
+    OpLoopMerge %done %next None
+    OpBranch %body
+    %body = OpLabel
+    OpSelectionMerge %never None
+    OpBranchConditional %c %leave %stay
+    %leave = OpLabel
+    OpBranch %done
+    %stay = OpLabel
+    OpBranch %next
+    %never = OpLabel
+    OpUnreachable
+    %next = OpLabel
+    OpBranch %head
+    %done = OpLabel
+    OpReturn
+    OpFunctionEnd)");
+  const Spirv output = input.optimized(converting("workaround-1209"));
+  EXPECT_EQ(output.count("OpUnreachable"), 0);
+  EXPECT_EQ(output.count("OpReturn"), 2);
+}
+
+}  // namespace
+}  // namespace hone::contract
