@@ -45,6 +45,7 @@ TAILS: dict[tuple[tuple[str, str], ...], str] = {
     (("Number", ""),): "Literals",
 }
 QUANTIFIERS = {"": "One", "?": "Optional", "*": "Any"}
+NEVER_IN_CORE = 255  # in place of a minor version
 
 
 @dataclass(frozen=True)
@@ -230,13 +231,40 @@ def tables(grammar: Grammar) -> Iterator[str]:
     yield table("const char name_letters[]", names.rows())
 
 
+def requirements(grammar: Grammar) -> Iterator[str]:
+    names, capabilities, extensions = Names(), Pool(), Pool()
+
+    def rows(subjects: Iterable[tuple[int, Json]]) -> Iterator[str]:
+        for key, source in sorted(subjects, key=lambda subject: subject[0]):
+            needed, adding = source.get("capabilities", []), source.get("extensions", [])
+            if not needed and not adding:
+                continue
+            version = source.get("version", "1.0")
+            minor = NEVER_IN_CORE if version == "None" else version.removeprefix("1.")
+            first_capability = capabilities.add(f"spv::Capability::{name}" for name in needed)
+            first_extension = extensions.add([str(names.add(name)) for name in adding])
+            yield f"{{{key:#x}, {first_capability}, {first_extension}, {len(needed)}, {len(adding)}, {minor}}}"
+
+    yield table("const RequirementRow op_requirements[]", rows((k, op.source) for k, op in enumerate(grammar.opcodes)))
+    members = [
+        (index << 32 | number(member["value"]), member)
+        for index, kind in enumerate(grammar.kinds.values())
+        for member in kind.get("enumerants", [])
+    ]
+    yield table("const RequirementRow enumerant_requirements[]", rows(members))
+    yield table("const spv::Capability capability_lists[]", capabilities.rows)
+    yield table("const uint16_t extension_lists[]", extensions.rows)
+    yield table("const char extension_letters[]", names.rows())
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("grammar", type=Path, help="the folder include/spirv/unified1 of SPIRV-Headers")
     parser.add_argument("--check", action="store_true", help="write nothing; fail if the checked-in files differ")
     args = parser.parse_args()
     grammar = Grammar(args.grammar)
-    for name, parts in (("op.h", op_header), ("enums.h", enums_header), ("tables.inc", tables)):
+    files = {"op.h": op_header, "enums.h": enums_header, "tables.inc": tables, "requirements.inc": requirements}
+    for name, parts in files.items():
         text = grammar.banner() + "\n".join(parts(grammar)).rstrip() + "\n"
         if not args.check:
             (OUTPUT / name).write_text(text, encoding="utf-8")

@@ -12,6 +12,7 @@ struct Result;
 enum class Stage : uint8_t {
   First,   // on the module as it was read
   Middle,  // once calls are inlined and locals promoted, as far as that is permitted; cleaning follows
+  Late,    // once the code is final; unused globals go after it
   Last,    // once unused globals are gone; only writing follows
 };
 

@@ -56,6 +56,7 @@ class Pipeline {
     convert(Stage::Middle);
     and_refine_what_changes([&] { optimize_across_functions(); });
     for_each_body([&](Function& function) { finish(function); });
+    convert(Stage::Late);
     remove_globals();
     if (permits(Legalize)) require_legal(module_);
     convert(Stage::Last);

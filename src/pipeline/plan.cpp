@@ -66,8 +66,11 @@ Plan::Plan(const Options& options) : permitted(permitted_by(options.preset)) {
   if (options.fuse_multiply_add) permitted.add(Algebraic);
   if (options.constant_buffer) permitted.add(LargeConstants);
 
-  for (const std::string& request : options.conversions) conversions.push_back(plan_conversion(request));
   if (options.preset == Preset::Size) conversions.push_back(plan_conversion("eliminate-dead-members"));
+  for (const std::string& request : options.conversions) conversions.push_back(plan_conversion(request));
+  // Simplifying looks only into functions, and what follows from a frozen constant lies outside them.
+  if (permitted.has(Simplify) && std::ranges::count(options.conversions, "freeze-spec-const") != 0)
+    conversions.push_back(plan_conversion("fold-spec-const-op-composite"));
   for (const PlannedConversion& planned : conversions) permitted = permitted | planned.conversion->needs;
   if (permitted.has(Legalize)) permitted = permitted | legalization_needs;
 }
