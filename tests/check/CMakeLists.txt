@@ -5,17 +5,17 @@ target_link_libraries(hone_check_pairs PUBLIC hone_check hone_test_process GTest
 
 hone_add_test(check_test
   SOURCES command_test.cpp float_test.cpp interface_test.cpp library_test.cpp parallel_test.cpp report_test.cpp
-    undefined_test.cpp
-  LIBRARIES hone_check_pairs hone_self_check hone_test_samples
-  DEFINITIONS HONE_PROGRAM="$<TARGET_FILE:hone>")
+    stage_lowering_test.cpp undefined_test.cpp
+  LIBRARIES hone_check_pairs hone_self_check hone_spirv_tools hone_test_samples
+  DEFINITIONS HONE_PROGRAM="$<TARGET_FILE:hone>" HONE_SHADERS="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
 add_dependencies(check_test hone)
 
 find_package(Vulkan QUIET)
 # The driver leaks when it is unloaded, which the sanitizers would report.
 if(Vulkan_FOUND AND NOT HONE_SANITIZE)
   hone_add_test(driver_test
-    SOURCES driver_test.cpp lavapipe.cpp
-    LIBRARIES hone_check_pairs Vulkan::Vulkan
+    SOURCES drawing.cpp drawing_test.cpp driver_test.cpp lavapipe.cpp
+    LIBRARIES hone::hone hone_check_pairs hone_spirv_tools Vulkan::Vulkan
     DEFINITIONS HONE_SHADERS="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
   # Vulkan's structs are meant to be zero where nothing is said.
   target_compile_options(driver_test PRIVATE -Wno-missing-field-initializers)

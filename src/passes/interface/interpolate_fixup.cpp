@@ -9,13 +9,10 @@
 #include "ir/effects.h"
 #include "ir/value_map.h"
 #include "passes/interface/conversions.h"
+#include "passes/interface/relocator.h"
 
 namespace hone {
 namespace {
-
-bool is_interpolation(Op op) {
-  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample || op == Op::GlslInterpolateAtOffset;
-}
 
 class InterpolationFixer {
  public:
@@ -96,11 +93,9 @@ class InterpolationFixer {
   }
 
   Value pointer_to_part(Builder& builder, Value pointer, Type type) {
-    if (path_.empty()) return pointer;
-    Vector<Value> operands(module_.arena(), 1, pointer);
-    for (const Word index : indices()) operands.push_back(scalar_constant(module_, uint_type(module_), index));
-    const Type result = module_.intern(Op::TypePointer, {}, {type}, {static_cast<Word>(spv::StorageClass::Input)});
-    return builder.emit(Op::AccessChain, result, operands);
+    Vector<Value> constants(module_.arena());
+    for (const Word index : indices()) constants.push_back(index_constant(module_, index));
+    return chain_into(module_, builder, pointer, constants, type);
   }
 
   /// Fills `order_` with the values that make up `root`, each after its own. Returns whether all come from inputs.

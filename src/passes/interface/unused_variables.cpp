@@ -5,19 +5,16 @@
 // Some variables take effect by being listed, and those stay. The declarations are left to other passes.
 #include "ir/decorations.h"
 #include "ir/effects.h"
-#include "ir/types.h"
 #include "ir/value_map.h"
 #include "passes/interface/conversions.h"
 #include "passes/interface/entry_points.h"
+#include "passes/interface/stage_interface.h"
 
 namespace hone {
 namespace {
 
 bool acts_without_use(const Module& module, spv::ExecutionModel model, Value variable) {
-  const Type block = without_arrays(module, pointee(module, module.type(variable)));
-  const auto has = [&](spv::Decoration decoration) {
-    return has_decoration(module, variable, decoration) || any_member_has(module, block, decoration);
-  };
+  const auto has = [&](spv::Decoration decoration) { return has_anywhere(module, variable, decoration); };
   switch (module[variable].literal_as<spv::StorageClass>(0)) {
     case spv::StorageClass::Input: {
       if (model == spv::ExecutionModel::Geometry) return has(spv::Decoration::PassthroughNV);
