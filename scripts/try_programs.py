@@ -139,6 +139,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--lists", type=int, default=1, help="random lists of transformations to try beside -O")
     parser.add_argument("--with", dest="additions", metavar="NAME", action="append", default=[],
                         help="also try -O with this transformation")
+    parser.add_argument("--resources", action="store_true", help="programs that need --legalize-hlsl")
     parser.add_argument("--validate-input", action="store_true", help="validate the generated programs too")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at once")
     parser.add_argument("--out", type=Path, default=Path("build/failures"), help="where failing modules go")
@@ -155,6 +156,7 @@ def search(build: Build, arguments: argparse.Namespace) -> list[Failure]:
     options = ["--lists", str(arguments.lists), "--save", str(arguments.out)]
     options += [word for name in arguments.additions for word in ("--with", name)]
     options += ["--validate-input"] if arguments.validate_input else []
+    options += ["--resources"] if arguments.resources else []
     printing = threading.Lock()
 
     def try_batch(start: int) -> list[Failure]:
@@ -187,7 +189,8 @@ def main() -> int:
     for failure in failures:
         by_symptom.setdefault(failure.symptom(), []).append(failure)
         if failure.kind in ("crash", "hang"):
-            subprocess.run([build.tool("generate_programs"), str(failure.seed), "1", arguments.out], check=True)
+            mode = ["--resources"] if arguments.resources else []
+            subprocess.run([build.tool("generate_programs"), *mode, str(failure.seed), "1", arguments.out], check=True)
     for symptom, group in by_symptom.items():
         print(f"{len(group):6} {symptom}", flush=True)
 

@@ -1,4 +1,4 @@
-// What --legalize-hlsl adds to the pipeline.
+// What --legalize-hlsl adds to the pipeline. docs/legalization.md describes the whole.
 #pragma once
 
 #include "passes/conversion.h"
@@ -6,13 +6,22 @@
 
 namespace hone {
 
-inline constexpr Transformations legalization_needs = {Transformation::Inline};
+/// These resolve nearly every resource by themselves.
+inline constexpr Transformations legalization_needs = [] {
+  using enum Transformation;
+  return Transformations{
+      DeadFunctions,       WrapKills,           Inline,        InlineEarlyReturns, PrivateToLocal,
+      SplitLocals,         ConvertAccessChains, PromoteLocals, Simplify,           CombineAccessChains,
+      DeadBranches,        ValueNumbering,      DeadCode,      MergeBlocks,        BypassEmptyBlocks,
+      CopyPropagateArrays, ReduceLoadSize,      UnrollHinted,  PropagateConstants, SplitPhis,
+      DeadInserts,         DeadVectorComponents};
+}();
 
 /// Before the first pass.
-inline void prepare_legalization(Module&, Steps&) {}
+void prepare_legalization(Module& module, Steps& steps);
 /// Once all is inlined, promoted and refined.
-inline void legalize(Module&, Steps&, const Request&) {}
+void legalize(Module& module, Steps& steps, const Request& request);
 /// Once unused globals are gone. Throws an `InputError` that names what is still illegal, and its source line.
-inline void require_legal(Module&) {}
+void require_legal(Module& module);
 
 }  // namespace hone

@@ -104,7 +104,8 @@ class Pipeline {
   }
 
   void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
-    if (permits(Inline) && function.may_call()) steps_.run("inline", function, [&] { inliner.inline_calls(function); });
+    if (permitted_.has_any({Inline, InlineOpaque}) && function.may_call())
+      steps_.run("inline", function, [&] { inliner.inline_calls(function); });
     steps_.run_if({MergeReturn}, "merge-returns", merge_returns, function);
     if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
       steps_.run("private-to-local", function, [&] { privates.localize(function); });
@@ -146,7 +147,8 @@ class Pipeline {
   /// Returns whether it unrolled a loop.
   bool unroll(Function& function) {
     const uint64_t epoch = function.epoch();
-    steps_.run_if({UnrollHinted, UnrollAll}, "unroll", unroll_loops, function, permits(UnrollAll), unroll_budget_);
+    steps_.run_if({UnrollHinted, UnrollSmaller, UnrollAll}, "unroll", unroll_loops, function, permitted_,
+                  unroll_budget_);
     if (function.epoch() == epoch) return false;
     Cleaner(function, steps_).promote_and_clean();
     return true;

@@ -163,7 +163,7 @@ TEST(Loops, CountsAndRangesOfBytesAgreeWithRunningTheLoop) {
 TEST(Unrolling, StopsAtTheBudgetAndSaysSo) {
   const auto is_unrolled = [](const std::string& trips, UnrollBudget& budget) {
     Loaded in(counting_loop("i32", "0", "%next = IAdd i32 %i 1\n%more = SLessThan bool %i " + trips, "Unroll"));
-    unroll_loops(in.function(), false, budget);
+    unroll_loops(in.function(), {Transformation::UnrollHinted}, budget);
     return loops(in.function()).all().empty();
   };
   UnrollBudget budget;
@@ -197,7 +197,7 @@ TEST(Unrolling, TakesATriangularNestOfAnyDepthInOneRun) {
   }
   Loaded in(text);
   UnrollBudget budget;
-  unroll_loops(in.function(), false, budget);
+  unroll_loops(in.function(), {Transformation::UnrollHinted}, budget);
   EXPECT_TRUE(std::ranges::none_of(in.function().blocks(), &Block::is_header));
 }
 

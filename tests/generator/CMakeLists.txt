@@ -23,6 +23,8 @@ set(sources
   patterns/tables.cpp
   patterns/values.cpp
   profile.cpp
+  resources/body.cpp
+  resources/shader.cpp
   results.cpp
   selections.cpp
   statements.cpp
@@ -55,6 +57,8 @@ add_executable(try_programs try_programs.cpp)
 target_link_libraries(try_programs PRIVATE hone_trial)
 add_test(NAME GeneratedPrograms.SurviveOptimization
   COMMAND try_programs --validate-input --lists 2 --save ${CMAKE_CURRENT_BINARY_DIR}/failures 0 400)
-set_tests_properties(GeneratedPrograms.SurviveOptimization PROPERTIES TIMEOUT 600)
+add_test(NAME GeneratedPrograms.SurviveLegalization
+  COMMAND try_programs --resources --validate-input --save ${CMAKE_CURRENT_BINARY_DIR}/illegal-failures 0 300)
+set_tests_properties(GeneratedPrograms.SurviveOptimization GeneratedPrograms.SurviveLegalization PROPERTIES TIMEOUT 600)
 
 hone_add_test(generator_test SOURCES generator_test.cpp trial_test.cpp LIBRARIES hone_trial)

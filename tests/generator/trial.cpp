@@ -20,12 +20,16 @@ spv_target_env vulkan_for(Word version) {
 
 }  // namespace
 
-std::optional<std::string> validation_error(std::span<const uint32_t> words) {
+std::optional<std::string> validation_error(std::span<const uint32_t> words, bool before_legalization) {
   if (words.size() < header_words) return "shorter than a header";
-  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(vulkan_for(words[1])),
-                                                                      spvContextDestroy);
+  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(
+      spvContextCreate(before_legalization ? SPV_ENV_UNIVERSAL_1_6 : vulkan_for(words[1])), spvContextDestroy);
+  const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> rules(spvValidatorOptionsCreate(),
+                                                                                        spvValidatorOptionsDestroy);
+  spvValidatorOptionsSetBeforeHlslLegalization(rules.get(), before_legalization);
+  spv_const_binary_t binary = {words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
-  if (spvValidateBinary(context.get(), words.data(), words.size(), &diagnostic) == SPV_SUCCESS) {
+  if (spvValidateWithOptions(context.get(), rules.get(), &binary, &diagnostic) == SPV_SUCCESS) {
     spvDiagnosticDestroy(diagnostic);
     return std::nullopt;
   }
@@ -39,6 +43,13 @@ std::vector<Options> options_for_seed(uint64_t seed, unsigned lists) {
   Random random(~seed);
   std::vector<Options> all(1);
   while (all.size() <= lists) all.push_back(random_list(random));
+  return all;
+}
+
+std::vector<Options> legalizing_options_for_seed(uint64_t seed, unsigned lists) {
+  std::vector<Options> all = options_for_seed(seed, lists);
+  all.insert(all.begin(), {.preset = Preset::None});
+  for (Options& options : all) options.transformations.emplace_back("legalize-hlsl");
   return all;
 }
 

@@ -12,10 +12,13 @@
 namespace hone::generator {
 
 /// The Khronos validator's complaint, on one line, under the first Vulkan that takes the module's version.
-std::optional<std::string> validation_error(std::span<const uint32_t> words);
+std::optional<std::string> validation_error(std::span<const uint32_t> words, bool before_legalization = false);
 
 /// `-O` first, then `lists` random lists of transformations.
 std::vector<Options> options_for_seed(uint64_t seed, unsigned lists);
+
+/// `--legalize-hlsl` alone, and then with each of those.
+std::vector<Options> legalizing_options_for_seed(uint64_t seed, unsigned lists);
 
 struct Failure {
   std::string kind;  ///< "invalid-input", "error", "warning", "invalid-output", "differs" or "no-verdict".

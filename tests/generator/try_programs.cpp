@@ -1,5 +1,6 @@
 // Runs trials on generated programs. scripts/try_programs.py runs several of these, and shrinks what they find.
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <stdexcept>
@@ -20,6 +21,7 @@ and hone's flags. Each failure is a line of the form "FAIL seed | flags | kind |
 
   --lists N         random lists of transformations to try beside -O (default 1)
   --with NAME       also try -O with this transformation; may be repeated
+  --resources       generate programs that need --legalize-hlsl, and try that alone and with the other flags
   --validate-input  validate the generated programs too
   --save FOLDER     where failing programs and their outputs go
   --announce        print "TRY seed | flags" before each trial, so that a crash or a hang can be traced
@@ -31,6 +33,7 @@ struct Settings {
   uint64_t first_seed = 0;
   uint64_t count = 0;
   unsigned lists = 1;
+  bool resources = false;
   bool validate_input = false;
   bool announce = false;
   std::filesystem::path folder;
@@ -44,6 +47,8 @@ Settings parse_settings(Arguments arguments) {
     const bool has_value = i + 1 < arguments.size();
     if (arguments[i] == "--validate-input") {
       settings.validate_input = true;
+    } else if (arguments[i] == "--resources") {
+      settings.resources = true;
     } else if (arguments[i] == "--announce") {
       settings.announce = true;
     } else if (arguments[i] == "--lists" && has_value) {
@@ -74,7 +79,7 @@ void save(const Settings& settings, const std::string& name, std::span<const uin
 
 bool try_seed(uint64_t seed, const Settings& settings, const Optimizer& optimize) {
   const std::string name = std::to_string(seed);
-  const std::vector<uint32_t> input = generate(seed);
+  const std::vector<uint32_t> input = settings.resources ? generate_unlegalized(seed) : generate(seed);
   const auto fail = [&](std::string_view flags, const Failure& failure) {
     print_failure(name, flags, failure);
     save(settings, name + ".spv", input);
@@ -82,10 +87,14 @@ bool try_seed(uint64_t seed, const Settings& settings, const Optimizer& optimize
     return false;
   };
   if (settings.validate_input) {
-    if (const auto error = validation_error(input)) return fail("", {"invalid-input", *error});
+    if (const auto error = validation_error(input, settings.resources)) return fail("", {"invalid-input", *error});
   }
-  std::vector<Options> trials = options_for_seed(seed, settings.lists);
-  for (const std::string& addition : settings.additions) trials.push_back({.transformations = {addition}});
+  std::vector<Options> trials =
+      (settings.resources ? legalizing_options_for_seed : options_for_seed)(seed, settings.lists);
+  for (const std::string& addition : settings.additions) {
+    trials.push_back({.transformations = {addition}});
+    if (settings.resources) trials.back().transformations.emplace_back("legalize-hlsl");
+  }
   for (const Options& options : trials) {
     if (settings.announce) std::cout << "TRY " << name << " | " << flags_of(options) << '\n';
     if (const auto failure = run_trial(input, options, optimize)) return fail(flags_of(options), *failure);
@@ -114,7 +123,7 @@ bool replay(std::string_view path, Arguments flags) {
     }
   }
   const std::vector<uint32_t> input = read_module(path);
-  const auto error = validation_error(input);
+  const auto error = validation_error(input, std::ranges::count(flags, "--legalize-hlsl") != 0);
   const auto failure = error ? Failure{"invalid-input", *error} : run_trial(input, options, hone_optimizer());
   if (failure) print_failure(path, flags_of(options), *failure);
   return !failure;

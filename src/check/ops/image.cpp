@@ -1,6 +1,7 @@
 // Images. A sampled image is a function of its coordinates, and a storage image is memory.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "check/ops/digest.h"
 #include "check/ops/ops.h"
@@ -51,6 +52,30 @@ void for_each_extra(const Instruction& in, size_t first, Visit visit) {
   }
 }
 
+/// A sample that works out its derivatives is the same as one that is given them.
+Op with_explicit_lod(Op op) {
+  switch (op) {
+    case Op::ImageSampleImplicitLod: return Op::ImageSampleExplicitLod;
+    case Op::ImageSampleDrefImplicitLod: return Op::ImageSampleDrefExplicitLod;
+    case Op::ImageSampleProjImplicitLod: return Op::ImageSampleProjExplicitLod;
+    case Op::ImageSampleProjDrefImplicitLod: return Op::ImageSampleProjDrefExplicitLod;
+    case Op::ImageSparseSampleImplicitLod: return Op::ImageSparseSampleExplicitLod;
+    case Op::ImageSparseSampleDrefImplicitLod: return Op::ImageSparseSampleDrefExplicitLod;
+    default: return op;
+  }
+}
+
+/// The derivative of the position that is sampled, which a projective coordinate gives only after its division.
+Real slope_of(Machine& machine, const FloatUnit& unit, const Instruction& in, uint32_t component, Lane lane,
+              unsigned axis) {
+  if (!name_has(in.op, "Proj")) return derivative(machine, unit, in[1], component, lane, axis, false);
+  const uint32_t divisor = std::min(dimensions(image_type(*in[0].type)), in[1].cells - 1);
+  const auto position = [&](unsigned at) {
+    return unit.read(machine.row(in[1], component)[at]) / unit.read(machine.row(in[1], divisor)[at]);
+  };
+  return position(lane | 1U << axis) - position(lane & ~(1U << axis));
+}
+
 void sample(Machine& machine, const Instruction& in) {
   const Type& image = image_type(*in[0].type);
   const Operand& coordinate = in[1];
@@ -59,16 +84,33 @@ void sample(Machine& machine, const Instruction& in) {
   const FloatUnit unit = machine.float_unit(coordinate.scalar(), in);
   machine.charge(8 * machine.active.size());
   for (const Lane lane : machine.active) {
-    Digest digest(machine, in, lane, static_cast<uint64_t>(in.op));
+    Digest digest(machine, in, lane, static_cast<uint64_t>(with_explicit_lod(in.op)));
     digest.add(0, in[0]);
     digest.add(1, coordinate, count);
-    for_each_extra(in, 2, [&](uint64_t role, const Operand& operand) { digest.add(role, operand); });
+    Real scale = unit.constant(1);
+    const auto add_slope = [&](uint32_t component, unsigned axis, Real slope) {
+      digest.add(hash(2, 2 * component + axis), slope.value * scale.value / 8, slope.state | scale.state);
+    };
+    for_each_extra(in, 2, [&](uint64_t role, const Operand& operand) {
+      const auto read = [&](uint32_t i) {
+        return machine.float_unit(operand.scalar(), in).read(machine.at(operand, i, lane));
+      };
+      const auto is = [&](ImageOperands kind, unsigned i) {
+        return role == hash(Op::ImageRead, kind, i) && is_float(operand.scalar());
+      };
+      if (is_implicit && is(ImageOperands::Bias, 0)) {
+        scale = unit.read(unit.write(unit.approximate(std::exp2(read(0).value), read(0).state)));
+      } else if (is(ImageOperands::Grad, 0) || is(ImageOperands::Grad, 1)) {
+        for (uint32_t i = 0; i < operand.cells; ++i) add_slope(i, is(ImageOperands::Grad, 1) ? 1 : 0, read(i));
+      } else {
+        digest.add(role, operand);
+      }
+    });
     if (is_implicit && !quad_is_whole(machine, lane)) {
       digest.add(2, 0, State::Undefined);
     } else if (is_implicit) {
       for (uint32_t i = 0; i < 2 * std::min(dimensions(image), count); ++i) {
-        const Real slope = derivative(machine, unit, coordinate, i / 2, lane, i % 2, true);
-        digest.add(hash(2, i), slope.value / 8, slope.state);
+        add_slope(i / 2, i % 2, slope_of(machine, unit, in, i / 2, lane, i % 2));
       }
     }
     digest.draw_result();

@@ -22,10 +22,11 @@ constexpr uint64_t operands_per_unit_of_budget = 32;
 
 class Unroller {
  public:
-  Unroller(Function& function, bool without_hint, UnrollBudget& budget)
+  Unroller(Function& function, Transformation reach, const ValueSet* chosen, UnrollBudget& budget)
       : function_(function),
         module_(function.module()),
-        without_hint_(without_hint),
+        reach_(reach),
+        chosen_(chosen),
         budget_(budget),
         plans_(function.arena()) {}
 
@@ -39,22 +40,28 @@ class Unroller {
       FlowEditor editor(function_);
       TripCopier copier(function_, editor, budget_.debug);
       for (const UnrollPlan& plan : plans_) {
-        note_fired(module_, is_hinted(plan.loop.header) ? Transformation::UnrollHinted : Transformation::UnrollAll);
+        note_fired(module_, is_hinted(plan.loop.header) ? Transformation::UnrollHinted : reach_);
         copier.unroll(plan);
       }
       editor.finish();
       function_.sweep();
-      if (!has_inner_loops_) return;
+      if (!has_inner_loops_ || chosen_) return;
       budget_.code -= std::min<uint64_t>(budget_.code, function_.blocks().size() / blocks_per_unit_of_budget);
     }
   }
 
  private:
-  bool is_hinted(const Block* header) const { return has_loop_hint(module_, header, spv::LoopControl::Unroll); }
+  bool is_hinted(const Block* header) const {
+    return chosen_ ? chosen_->contains(header->label) : has_loop_hint(module_, header, spv::LoopControl::Unroll);
+  }
 
   bool is_permitted(const Block* block) const {
-    return block->continue_target && (without_hint_ || is_hinted(block)) &&
-           !has_loop_hint(module_, block, spv::LoopControl::DontUnroll);
+    return block->continue_target && (reach_ != Transformation::UnrollHinted || is_hinted(block)) &&
+           (chosen_ || !has_loop_hint(module_, block, spv::LoopControl::DontUnroll));
+  }
+
+  bool is_worth_it(const Loop& loop, UnrollCosts& costs) const {
+    return is_hinted(loop.header) || (reach_ == Transformation::UnrollAll ? costs.pays(loop) : costs.shrinks(loop));
   }
 
   void choose() {
@@ -66,9 +73,9 @@ class Unroller {
         has_inner_loops_ |= is_permitted(loop.header);
         continue;
       }
-      if (!is_permitted(loop.header) || !has_few_enough_trips(module_, loop)) continue;
-      if (!costs) costs.emplace(function_, all_loops);
-      if (!is_hinted(loop.header) && !costs->pays(loop)) continue;
+      if (!is_permitted(loop.header) || !has_few_enough_trips(loop, is_hinted(loop.header))) continue;
+      if (!costs) costs.emplace(function_, all_loops, chosen_);
+      if (!is_worth_it(loop, *costs)) continue;
       const std::optional<UnrollPlan> plan = plan_unrolling(function_, loop);
       if (!plan) continue;
       if (plan->has_many_ends && !stuck) stuck.emplace(function_);
@@ -113,7 +120,8 @@ class Unroller {
 
   Function& function_;
   Module& module_;
-  bool without_hint_;
+  Transformation reach_;    // the widest of the three that is permitted
+  const ValueSet* chosen_;  // if there are such labels, they take the place of the hints
   UnrollBudget& budget_;
   Vector<UnrollPlan> plans_;
   bool has_inner_loops_ = false;
@@ -121,8 +129,16 @@ class Unroller {
 
 }  // namespace
 
-void unroll_loops(Function& function, bool without_hint, UnrollBudget& budget) {
-  if (function.module().has(Feature::Structured)) Unroller(function, without_hint, budget).run();
+void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget) {
+  using enum Transformation;
+  const Transformation reach = permitted.has(UnrollAll)       ? UnrollAll
+                               : permitted.has(UnrollSmaller) ? UnrollSmaller
+                                                              : UnrollHinted;
+  if (function.module().has(Feature::Structured)) Unroller(function, reach, nullptr, budget).run();
+}
+
+void unroll_chosen_loops(Function& function, const ValueSet& labels, UnrollBudget& budget) {
+  Unroller(function, Transformation::UnrollHinted, &labels, budget).run();
 }
 
 }  // namespace hone

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ir/function.h"
+#include "ir/value_map.h"
+#include "passes/transformation.h"
 
 namespace hone {
 
@@ -14,6 +16,10 @@ struct UnrollBudget {
   bool refused_hint = false;  // some loop that is marked Unroll stays for lack of room
 };
 
-void unroll_loops(Function& function, bool without_hint, UnrollBudget& budget);
+void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget);
+
+/// Unrolls the loops with these header labels whatever their hints, if their trips are bounded. A chosen loop inside
+/// another stays.
+void unroll_chosen_loops(Function& function, const ValueSet& labels, UnrollBudget& budget);
 
 }  // namespace hone

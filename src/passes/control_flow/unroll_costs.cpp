@@ -21,27 +21,33 @@ uint64_t about_as_large_as(uint64_t size) { return size + size / 4; }
 
 }  // namespace
 
-bool has_few_enough_trips(const Module& module, const Loop& loop) {
+bool has_few_enough_trips(const Loop& loop, bool is_hinted) {
   const TripCount passes = loop.test.passes;
   if (passes.greatest <= max_trips_without_hint) return true;
   // A hint is not about a bound that merely follows from the width of the counter.
-  return has_loop_hint(module, loop.header, spv::LoopControl::Unroll) && passes.greatest != TripCount::unbounded &&
+  return is_hinted && passes.greatest != TripCount::unbounded &&
          passes.greatest - passes.least <= std::max(passes.least, 2 * max_trips_without_hint);
 }
 
-UnrollCosts::UnrollCosts(Function& function, const Loops& loops)
+UnrollCosts::UnrollCosts(Function& function, const Loops& loops, const ValueSet* chosen)
     : function_(function),
       module_(function.module()),
       loops_(loops),
+      chosen_(chosen),
       size_before_(function.arena(), function.blocks().size() + 1),
       levels_(module_),
       is_freed_(module_) {
   uint32_t measured = 0;
   for (const Loop& loop : loops.all()) {
-    if (loop.header->index < measured || !has_few_enough_trips(module_, loop)) continue;
+    if (loop.header->index < measured || !is_considered(loop)) continue;
     measure(loop);
     measured = loop.end;
   }
+}
+
+bool UnrollCosts::is_considered(const Loop& loop) const {
+  return has_few_enough_trips(loop, has_loop_hint(module_, loop.header, spv::LoopControl::Unroll) ||
+                                        (chosen_ && chosen_->contains(loop.header->label)));
 }
 
 void UnrollCosts::measure(const Loop& outermost) {
@@ -50,7 +56,7 @@ void UnrollCosts::measure(const Loop& outermost) {
     const Block* const block = function_.blocks()[index];
     if (next_loop != std::to_address(loops_.all().end()) && next_loop->header == block) {
       const Loop& loop = *next_loop++;
-      if (has_few_enough_trips(module_, loop) && !has_loop_hint(module_, block, spv::LoopControl::DontUnroll)) {
+      if (is_considered(loop) && !has_loop_hint(module_, block, spv::LoopControl::DontUnroll)) {
         for (const Induction& induction : loops_.inductions(loop)) {
           levels_.set(induction.phi,
                       std::min({index + 1, folding_level(induction.start), folding_level(induction.step)}));
@@ -88,6 +94,12 @@ bool UnrollCosts::pays(const Loop& loop) {
   const Estimate after = estimate(loop);
   return after.size <=
          std::max(after.frees_array ? max_size_to_free_array : short_unrolled_size, about_as_large_as(now));
+}
+
+bool UnrollCosts::shrinks(const Loop& loop) {
+  const uint64_t now = size(loop);
+  const uint64_t up_to_test = size_before_[loop.test.block->index + 1] - size_before_[loop.header->index];
+  return loop.trips.greatest * now + up_to_test <= now || (now <= max_estimated_size && estimate(loop).size <= now);
 }
 
 // Inner loops whose tests will fold count as unrolled too.
