@@ -71,7 +71,7 @@ uint32_t verify_instructions(const Function& function, const Block* block, Value
     }
     defined.insert(value);
     previous = value;
-    ++count;
+    count += !is_debug(inst.op);
   }
   require(count > 0, "a block is empty");
   return count;

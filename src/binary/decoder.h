@@ -28,7 +28,7 @@ class Decoder {
     const OpInfo& about = info(op_);
     if (count < 1U + about.has_type + about.has_result + about.required) fail("an operand is missing");
     operands_ = start_ + 1 + about.has_type + about.has_result;
-    if (op_ == Op::ExtInst) identify_extended();
+    if (op_ == Op::ExtInst || op_ == Op::ExtInstWithForwardRefsKHR) identify_extended();
     return op_;
   }
 

@@ -1,8 +1,10 @@
 #include "binary/writer.h"
 
 #include "binary/encoder.h"
+#include "binary/forward_references.h"
 #include "binary/unreachable_targets.h"
 #include "ir/function.h"
+#include "ir/preamble.h"
 
 namespace hone {
 namespace {
@@ -168,6 +170,7 @@ class Writer {
 
 std::vector<Word> write_module(Module& module, const WriteOptions& options) {
   for (Function* function : module.functions()) add_unreachable_targets(*function);
+  if (has_extension(module, forward_references_extension)) choose_extended_opcodes(module);
   for (const bool renumber : {options.compact_ids, true}) {
     Writer writer(module, renumber);
     writer.write_sections();

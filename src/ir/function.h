@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/block.h"
+#include "ir/effects.h"
 #include "ir/module.h"
 
 namespace hone {
@@ -78,7 +79,7 @@ class Function {
   /// False only if there is no call, so that a pass with nothing to do costs no walk.
   bool may_call() const { return may_call_; }
   void note_no_calls() { may_call_ = false; }
-  /// Instructions in blocks, without the labels.
+  /// Instructions in blocks, without the labels. Budgets follow from this, so debug instructions do not count.
   uint32_t size() const { return size_; }
 
   // Editing instructions. Edges, and with them terminators, belong to `FlowEditor`.
@@ -96,7 +97,7 @@ class Function {
   /// Takes an instruction out of its block, to be inserted elsewhere, in any function.
   void take(Value value) {
     module_.unlink(value);
-    --size_;
+    size_ -= !is_debug(module_.op(value));
     ++epoch_;
   }
 
@@ -169,7 +170,7 @@ class Function {
     module_.link_before(position, value);
     module_.set_block(value, block);
     may_call_ |= module_.op(value) == Op::FunctionCall;
-    ++size_;
+    size_ += !is_debug(module_.op(value));
     ++epoch_;
   }
 
@@ -195,6 +196,13 @@ class Function {
   bool may_call_ = false;
   bool is_erased_ = false;
 };
+
+/// The instructions and labels in all functions. Unlike the pool's count, it owes nothing to debug information.
+inline uint64_t code_size(Module& module) {
+  uint64_t size = 0;
+  for (const Function* function : module.functions()) size += function->size() + function->blocks().size();
+  return size;
+}
 
 /// How many literals each case of a switch takes: its value, then the position of its successor.
 inline size_t switch_case_words(const Module& module, Value branch) {

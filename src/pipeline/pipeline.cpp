@@ -7,6 +7,7 @@
 #include "passes/calls/inliner.h"
 #include "passes/control_flow/unroll.h"
 #include "passes/features/conversions.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -221,6 +222,7 @@ class Pipeline {
     if (as_read_.has_changed(function)) {
       steps_.run("place-handles", function, [&] { place_handles(function); });
       steps_.run("repair-indices", function, [&] { repair_indices(function); });
+      if (module_.debug_import) steps_.run("settle-debug-values", function, [&] { settle_debug_values(function); });
     }
     function.sweep();
     drop_analyses(function);

@@ -16,6 +16,7 @@ compile_shader(calls calls.frag)
 compile_shader(calls_with_lines calls.frag -g --target-env vulkan1.1)
 compile_shader(calls_with_debug_info calls.frag -gVS)
 compile_shader(initializer_with_debug_info initializer.frag -gVS)
+compile_shader(values_with_debug_info values.frag -gV)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 hone_add_test(contract_test

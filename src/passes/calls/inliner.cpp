@@ -101,7 +101,7 @@ Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitt
       wraps_kills_(merges_returns_ && permitted.has(Transformation::WrapKills)),
       resets_variables_(permitted.has(Transformation::PromoteLocals) && permitted.has(Transformation::Simplify)),
       cause_(permitted.has(Transformation::Inline) ? Transformation::Inline : Transformation::InlineOpaque),
-      budget_(std::min(max_budget, base_budget + budget_per_instruction * module.live_count())),
+      budget_(std::min(max_budget, base_budget + budget_per_instruction * code_size(module))),
       stranded_(module.arena()),
       sites_(module.arena()),
       copies_(module),
@@ -301,13 +301,6 @@ void Inliner::hoist_variable(Value variable, const Site& site) {
   }
 }
 
-bool Inliner::describes_lost_frame(Value debug) const {
-  const Op op = module_.op(debug);
-  if (op != Op::DebugDeclare) return op == Op::DebugFunctionDefinition;
-  const Op declared = module_.op(module_.operand(debug, 2));
-  return !is_variable(declared) && declared != Op::FunctionParameter;
-}
-
 Inliner::Body Inliner::move_body(FlowEditor& editor, const Site& site, Function& callee) {
   find_sites(callee, site);
   drop_analyses(callee);
@@ -323,7 +316,7 @@ Inliner::Body Inliner::move_body(FlowEditor& editor, const Site& site, Function&
     if (module_.debug_import) {
       for (const Value value : callee.instructions(block)) {
         module_.set_location(value, locations_.translate(module_.location(value)));
-        if (describes_lost_frame(value)) callee.erase(value);
+        if (module_.op(value) == Op::DebugFunctionDefinition) callee.erase(value);
       }
     }
     const Inst& last = module_[callee.terminator(block)];
@@ -388,7 +381,7 @@ Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Fun
       }
       // The callee has been simplified, and only its arguments are news.
       if (!takes_argument) module_.set_novelty(copy, module_.novelty(original));
-      if (is_debug(inst.op) && describes_lost_frame(copy)) caller_->erase(copy);
+      if (inst.op == Op::DebugFunctionDefinition) caller_->erase(copy);
     }
   }
   for (const Value phi : phis) {

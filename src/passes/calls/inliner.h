@@ -60,7 +60,6 @@ class Inliner {
   Body move_body(FlowEditor& editor, const Site& site, Function& callee);
   Body copy_body(FlowEditor& editor, const Site& site, const Function& callee);
   void hoist_variable(Value variable, const Site& site);
-  bool describes_lost_frame(Value debug) const;
 
   Module& module_;
   Vector<Plan> plans_;        // by function number

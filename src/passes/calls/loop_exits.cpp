@@ -8,6 +8,7 @@
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "ir/value_map.h"
+#include "passes/debug/debug_values.h"
 
 namespace hone {
 namespace {
@@ -49,7 +50,7 @@ class Router {
       Value value = module_.operand(user, i);
       if (!loop_left(value, place)) continue;
       if (is_debug(inst.op)) {
-        function_.erase(user);
+        lose_value(function_, user);
         return true;
       }
       if (can_phi(module_, module_.type(value))) {

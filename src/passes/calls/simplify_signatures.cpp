@@ -18,6 +18,7 @@
 #include "ir/speculation.h"
 #include "passes/calls/call_sites.h"
 #include "passes/calls/parameter_uses.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -228,7 +229,7 @@ class SignatureEditor {
     for (const Value parameter : idle) module_.add_flags(parameter, {Flag::Erased});
     const auto is_erased = [&](Value value) { return module_[value].has(Flag::Erased); };
     for (const Value debug : uses_.debug_users) {
-      if (!is_erased(debug) && std::ranges::any_of(module_.operands(debug), is_erased)) function_.erase(debug);
+      if (!is_erased(debug) && std::ranges::any_of(module_.operands(debug), is_erased)) lose_value(function_, debug);
     }
     for (const Value parameter : idle) module_.free(parameter);
   }

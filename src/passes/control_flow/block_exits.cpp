@@ -6,6 +6,7 @@
 
 #include "ir/builder.h"
 #include "ir/effects.h"
+#include "passes/debug/debug_values.h"
 
 namespace hone {
 namespace {
@@ -65,7 +66,7 @@ class EdgeRouter {
       const Block* const place = inst.op == Op::Phi ? block->predecessor(i) : block;
       Value value = operands[i];
       if (!must_route(value, place)) continue;
-      if (is_debug(inst.op)) return function_.erase(user);
+      if (is_debug(inst.op)) return lose_value(function_, user);
       while (must_route(value, place)) value = stand_in(value, child_above(module_.block(value), place));
       function_.set_operand(user, i, value);
     }

@@ -5,11 +5,15 @@
 
 namespace hone {
 
-inline void strip_nonsemantic(Module&, const Request&) {}
+void strip_nonsemantic(Module& module, const Request& request);
+void fix_opextinst_opcodes(Module& module, const Request& request);
 
 inline constexpr Conversion debug_conversions[] = {
     {"strip-nonsemantic", Stage::First, strip_nonsemantic,
-     "Remove all non-semantic instructions and reflection decorations."},
+     "Remove all non-semantic instructions, DebugPrintf among them, and HLSL's reflection decorations."},
+    {"strip-reflect", Stage::First, strip_nonsemantic, "An older name of --strip-nonsemantic."},
+    {"fix-opextinst-opcodes", Stage::Last, fix_opextinst_opcodes,
+     "Use OpExtInstWithForwardRefsKHR, and its extension, exactly where an operand comes later."},
 };
 
 }  // namespace hone

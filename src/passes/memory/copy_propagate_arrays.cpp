@@ -291,7 +291,7 @@ Vector<LocalUse> uses_of_possible_copies(Function& function) {
   const LocalUses& uses = local_uses(function);
   const Dominance& tree = dominance(function);
   Vector<CopyCandidate> candidates(function.arena(), uses.locals.size());
-  Vector<LocalUse> found(function.arena());
+  Vector<const LocalUse*> found(function.arena());
   for (const LocalUse& use : uses.uses) {
     CopyCandidate& candidate = candidates[use.local];
     if (candidate.is_ruled_out || (use.kind != LocalUse::Load && use.kind != LocalUse::Store)) continue;
@@ -305,18 +305,20 @@ Vector<LocalUse> uses_of_possible_copies(Function& function) {
                                !may_be_loaded_value(module.op(module.operand(use.user, 1)));
       if (!std::exchange(candidate.last_store, block)) candidate.rank = found.size();
     }
-    found.push_back(use);
+    found.push_back(&use);
   }
-  found.erase_if([&](const LocalUse& use) {
-    const Local& local = uses.locals[use.local];
-    const CopyCandidate& candidate = candidates[use.local];
+  found.erase_if([&](const LocalUse* use) {
+    const Local& local = uses.locals[use->local];
+    const CopyCandidate& candidate = candidates[use->local];
     return candidate.is_ruled_out || !candidate.is_read || local.escapes || !module[local.variable].ids().empty() ||
            !local.has_chains;
   });
-  std::ranges::sort(found, {}, [&](const LocalUse& use) {
-    return std::tuple(candidates[use.local].rank, use.kind == LocalUse::Load, use.user.index);
-  });
-  return found;
+  // Each local's stores come before its loads already.
+  std::ranges::sort(
+      found, {}, [&](const LocalUse* use) { return std::pair(candidates[use->local].rank, use - uses.uses.begin()); });
+  Vector<LocalUse> sorted(function.arena());
+  for (const LocalUse* use : found) sorted.push_back(*use);
+  return sorted;
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 //   out = 0;  if (c) out = a; else out = b;      =>      if (c) out = a; else out = b;
 //
 // Barriers, atomics, calls, emits, demotions and the ways out of the function all count as reads.
+#include "passes/debug/declarations.h"
 #include "passes/memory/accesses.h"
 
 namespace hone {
@@ -17,14 +18,31 @@ class UnreadStoreRemover {
       : function_(function), accesses_(accesses), reached_from_(function.arena()), pending_(function.arena()) {}
 
   void run() {
+    Vector<Value> unread(function_.arena());
     for (const Access& access : accesses_.all()) {
-      if (access.kind != Access::Store || !(is_overwritten(access) || is_last_use_of_local(access))) continue;
-      function_.erase(access.instruction);
+      if (access.kind == Access::Store && (is_overwritten(access) || is_last_use_of_local(access)))
+        unread.push_back(access.instruction);
+    }
+    if (!unread.empty() && can_describe_values(function_.module())) describe_last_stores();
+    for (const Value store : unread) {
+      function_.erase(store);
       note_fired(function_.module(), Transformation::DeadStores);
     }
   }
 
  private:
+  /// From such a store on, a debugger would find the local's memory stale.
+  void describe_last_stores() {
+    Vector<Value> stores(function_.arena());
+    for (const Access& access : accesses_.all()) {
+      if (access.kind == Access::Store && is_last_use_of_local(access)) stores.push_back(access.instruction);
+    }
+    if (stores.empty()) return;
+    Declarations declarations(function_.module());
+    declarations.add_all_in(function_);
+    declarations.describe_writes(stores);
+  }
+
   bool is_last_use_of_local(const Access& store) {
     return accesses_.places().region(store.place) == Place::Sealed &&
            !accesses_.may_read_later(store.place, accesses_.after(store));

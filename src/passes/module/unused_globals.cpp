@@ -1,11 +1,12 @@
 // Removes the types, constants and variables that nothing needs.
 //
 // Some are needed without a use: what the application or the next stage sees, and what changes how the shader is run
-// merely by being declared. Debug information keeps no variable alive.
+// merely by being declared. Debug information keeps no variable or specialization constant alive.
 #include "ir/decorations.h"
 #include "ir/effects.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -13,6 +14,11 @@ namespace {
 
 bool is_counter_buffer_link(const Inst& annotation) {
   return annotation.op == Op::DecorateId && annotation.literal_as<spv::Decoration>(0) == spv::Decoration::CounterBuffer;
+}
+
+bool is_specialized(Op op) {
+  return op == Op::SpecConstant || op == Op::SpecConstantTrue || op == Op::SpecConstantFalse ||
+         op == Op::SpecConstantComposite || op == Op::SpecConstantOp;
 }
 
 class GlobalRemover {
@@ -34,10 +40,8 @@ class GlobalRemover {
     });
     while (!pending_.empty()) mark_needs(pending_.pop_back());
 
-    for (const Value user : debug_uses_) {
-      const auto is_dying = [&](Value operand) { return !module_.block(operand) && !live_.contains(operand); };
-      if (std::ranges::any_of(module_[user].ids(), is_dying)) module_.block(user)->function->erase(user);
-    }
+    const auto is_dying = [&](Value operand) { return !module_.block(operand) && !live_.contains(operand); };
+    debug_uses_.erase_if([&](Value user) { return std::ranges::none_of(module_[user].ids(), is_dying); });
     for (const Value buffer : counted_buffers_) {
       module_.note_change();
       module_.remove_annotations_if(
@@ -50,6 +54,7 @@ class GlobalRemover {
       if (is_variable(inst.op)) note_fired(module_, Transformation::DeadVariables);
       if (info(inst.op).role == OpRole::Constant) note_fired(module_, Transformation::DeadConstants);
     });
+    for (const Value user : debug_uses_) lose_value_with_its_type(*module_.block(user)->function, user);
   }
 
  private:
@@ -62,6 +67,8 @@ class GlobalRemover {
 
   GlobalKind kind_of(Value global) const {
     const Inst& inst = module_[global];
+    // See strip_debug.cpp.
+    if (inst.has(Flag::Localized) && !is_variable(inst.op)) return GlobalKind::Debug;
     switch (inst.op) {
       case Op::Variable:
       case Op::UntypedVariableKHR:
@@ -75,8 +82,6 @@ class GlobalRemover {
       case Op::DebugInfo: return GlobalKind::Debug;
       case Op::ExtInstImport:
         return is_debug_info(module_.extended_set(global)) ? GlobalKind::Debug : GlobalKind::Other;
-      case Op::ExtInstWithForwardRefsKHR:
-        return kind_of(inst.id(0)) == GlobalKind::Debug ? GlobalKind::Debug : GlobalKind::Other;
       default:
         return info(inst.op).role == OpRole::Type       ? GlobalKind::DataType
                : info(inst.op).role == OpRole::Constant ? GlobalKind::Constant
@@ -160,8 +165,11 @@ class GlobalRemover {
     }
     const bool is_weak = is_debug(inst.op) || (inst.op == Op::DebugInfo && !module_.block(value));
     if (is_debug(inst.op)) debug_uses_.push_back(value);
+    // Elsewhere, as in the length of an array, nothing could stand for a constant that is lost.
+    const bool gives_a_value = inst.op == Op::DebugValue || is_debug_global(inst, spv::DebugOp::GlobalVariable);
     for (const Value operand : module_.operands(inst)) {
-      if (!is_weak || !is_variable(module_.op(operand))) mark(operand);
+      const Op op = module_.op(operand);
+      if (!is_weak || !(is_variable(op) || (gives_a_value && is_specialized(op)))) mark(operand);
     }
   }
 

@@ -6,6 +6,7 @@
 // enters a loop, and it leaves one if only the last trip's result is used.
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "passes/debug/salvage.h"
 #include "passes/motion/motion.h"
 #include "passes/motion/move_plan.h"
 #include "passes/transformation.h"
@@ -116,17 +117,12 @@ class Sinker {
     }
   }
 
-  void repair_debug(Value value) {
-    constexpr size_t described = 2;  // after the set and the source variable
-    const std::span<const Value> operands = module_.operands(value);
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const Block* const home = module_.block(operands[i]);
-      if (!home || regions_.tree().dominates(home, module_.block(value))) continue;
-      const Type type = module_.type(operands[i]);
-      if (module_.op(value) != Op::DebugValue || i != described || !can_phi(module_, type))
-        return function_.erase(value);
-      function_.set_operand(value, i, undef(module_, type));
-    }
+  void repair_debug(Value debug) {
+    const Block* const place = module_.block(debug);
+    Salvager(function_, [&](Value operand) {
+      const Block* const home = module_.block(operand);
+      return home && home != place && !regions_.tree().dominates(home, place);
+    }).repair(debug);
   }
 
   Function& function_;

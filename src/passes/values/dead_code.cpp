@@ -12,6 +12,8 @@
 #include "ir/flow_editor.h"
 #include "ir/types.h"
 #include "ir/users.h"
+#include "passes/debug/declarations.h"
+#include "passes/debug/salvage.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -39,7 +41,7 @@ class DeadCodeRemover {
       const Value value = late_.pop_back();
       mark_needs(value, module_.block(value));
     }
-    for (const Value value : debug_) update_debug(value);
+    if (!debug_.empty()) describe_dead_locals();
     return remove_dead();
   }
 
@@ -100,18 +102,17 @@ class DeadCodeRemover {
 
   bool is_dead(Value value) const { return passed_.contains(value) && !live_.contains(value); }
 
-  void update_debug(Value value) {
-    constexpr size_t described = 2;  // after the set and the source variable
-    const std::span<const Value> operands = module_.operands(value);
-    const auto dead_count = std::ranges::count_if(operands, [&](Value operand) { return is_dead(operand); });
-    if (dead_count == 0) return;
-    const Type type = module_.type(operands[described]);
-    if (module_.op(value) == Op::DebugValue && dead_count == 1 && is_dead(operands[described]) &&
-        can_phi(module_, type)) {
-      function_.set_operand(value, described, undef(module_, type));
-    } else {
-      function_.erase(value);
+  void describe_dead_locals() {
+    Vector<Value> stores(module_.arena());
+    for (const Value variable : function_.variables()) {
+      if (!is_dead(variable)) continue;
+      for (const Value store : stores_[variable]) stores.push_back(store);
     }
+    if (stores.empty() || !can_describe_values(module_)) return;
+    Declarations declarations(module_);
+    for (const Value value : debug_) declarations.add(value);
+    declarations.describe_writes(stores);
+    debug_.append(declarations.made());
   }
 
   /// Plain accesses never keep a local from being promoted.
@@ -138,6 +139,8 @@ class DeadCodeRemover {
         dead_headers.push_back(block);
       }
     }
+    auto salvager = salvager_of_erased(function_);
+    for (const Value value : debug_) salvager.repair(value);
     FlowEditor editor(function_);
     for (Block* header : dead_headers) editor.remove_construct(header);
     editor.finish();

@@ -8,6 +8,7 @@
 #include "analysis/demands.h"
 #include "ir/constants.h"
 #include "ir/types.h"
+#include "passes/debug/salvage.h"
 #include "passes/passes.h"
 #include "passes/values/webs.h"
 
@@ -26,10 +27,11 @@ class DeadComponentRemover {
 
   void run() {
     if (!demands_.is_complete()) return;
+    if (module_.debug_import) spare_debug_values();
     bool has_lone_lanes = false;
     for (const Value value : demands_.selective()) {
       const Inst& inst = module_[value];
-      if (inst.op == Op::CompositeInsert || inst.op == Op::CompositeConstruct || inst.op == Op::VectorShuffle) {
+      if (is_assembly(inst)) {
         trim(value, inst);
       } else {
         has_lone_lanes = has_lone_lanes || can_be_scalar(value);
@@ -39,6 +41,51 @@ class DeadComponentRemover {
   }
 
  private:
+  static bool is_assembly(const Inst& inst) {
+    return inst.op == Op::CompositeInsert || inst.op == Op::CompositeConstruct || inst.op == Op::VectorShuffle;
+  }
+
+  bool is_idle(Value operand) const {
+    return demands_[operand] == Demand::Nothing && module_.block(operand) && can_phi(module_, module_.type(operand));
+  }
+
+  bool is_needed_in_full(Value value) const {
+    const Type type = module_.type(value);
+    const uint32_t lanes = is_vector(module_, type) ? std::min(member_count(module_, type), max_demanded_lanes) : 0;
+    return demands_[value] == Demand::All ||
+           (lanes != 0 && static_cast<uint32_t>(demands_[value]) == (1U << lanes) - 1);
+  }
+
+  /// The parts that nothing needs are about to change, in what is trimmed and in all that follows from it.
+  void spare_debug_values() {
+    ValueMap<uint32_t> changes(module_);
+    bool has_any = false;
+    for (const Value value : demands_.selective()) {
+      const Inst& inst = module_[value];
+      if (!is_assembly(inst) || is_needed_in_full(value)) continue;
+      const auto is_idle_operand = [&](Value operand) { return is_idle(operand); };
+      if (!passed_through(value, inst) && std::ranges::none_of(module_.operands(inst), is_idle_operand)) continue;
+      changes.set(value, 1);
+      has_any = true;
+    }
+    if (!has_any) return;
+
+    const auto will_change = [&](Value value) { return changes[value] != 0; };
+    Salvager salvager(function_, will_change);
+    for (const Block* block : function_.blocks()) {
+      for (const Value value : function_.instructions(block)) {
+        const Inst& inst = module_[value];
+        if (is_debug(inst.op)) {
+          salvager.repair(value);
+        } else if (!is_needed_in_full(value) &&
+                   (std::ranges::any_of(module_.operands(inst), will_change) ||
+                    (inst.op == Op::Phi && (block->is_loop() || !module_.has(Feature::Structured))))) {
+          changes.set(value, 1);
+        }
+      }
+    }
+  }
+
   void note(const Inst& inst) {
     const bool is_vector_work = is_vector(module_, inst.type) &&
                                 (inst.op != Op::CompositeInsert || !permitted_.has(Transformation::DeadInserts));
@@ -67,9 +114,8 @@ class DeadComponentRemover {
       return function_.replace(value, same);
     }
     for (size_t i = 0; i < operands.size(); ++i) {
-      const Type type = module_.type(operands[i]);
-      if (demands_[operands[i]] != Demand::Nothing || !module_.block(operands[i]) || !can_phi(module_, type)) continue;
-      function_.set_operand(value, i, undef(module_, type));
+      if (!is_idle(operands[i])) continue;
+      function_.set_operand(value, i, undef(module_, module_.type(operands[i])));
       note(inst);
     }
   }

@@ -5,6 +5,7 @@
 #include "ir/builder.h"
 #include "ir/effects.h"
 #include "ir/value_map.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -33,7 +34,7 @@ class HandlePlacer {
   bool is_foreign(Value value, const Block* block) const { return latest_[value] && module_.block(value) != block; }
 
   void serve(Value user, const Block* block) {
-    if (is_debug(module_.op(user))) return function_.erase(user);
+    if (is_debug(module_.op(user))) return lose_value(function_, user);
     if (module_.op(user) == Op::Phi) return;
     // A copy is placed only when those that it needs are, so that whatever finds it later finds it complete.
     pending_.push_back(user);
@@ -80,7 +81,7 @@ class HandlePlacer {
     }
     const auto is_erased = [&](Value operand) { return module_[operand].has(Flag::Erased); };
     for (const Value value : debug) {
-      if (std::ranges::any_of(module_[value].ids(), is_erased)) function_.erase(value);
+      if (std::ranges::any_of(module_[value].ids(), is_erased)) lose_value(function_, value);
     }
   }
 

@@ -68,6 +68,7 @@ class TableSharer {
       function.set_operand(access.user, access.operand,
                            editor_.pointer(access.user, table_for(variable, contents), path, type));
     });
+    editor_.describe_constant(variable, contents);
     editor_.retire(variable);
     note_fired(module_, Transformation::LargeConstants);
   }

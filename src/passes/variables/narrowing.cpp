@@ -4,6 +4,7 @@
 
 #include "ir/builder.h"
 #include "ir/effects.h"
+#include "passes/debug/debug_values.h"
 #include "passes/variables/variable_editor.h"
 
 namespace hone {
@@ -24,9 +25,13 @@ class VariableNarrower {
         narrow_values_(module) {}
 
   void run(Transformation transformation) {
+    Vector<const SurveyedVariable*> retiring(module_.arena());
     for (uint32_t i = 0; i < successors_.size(); ++i) {
-      if (types_.changes(shapes_.root(i))) successors_[i] = make_variable(variables_.all()[i], shapes_.root(i));
+      if (!types_.changes(shapes_.root(i))) continue;
+      retiring.push_back(&variables_.all()[i]);
+      successors_[i] = make_variable(*retiring.back(), shapes_.root(i));
     }
+    editor_.describe_writes(retiring);
     // Which extracts were followed shows only while they are as they were.
     Vector<LoadedUse> uses(module_.arena());
     for (const LoadedUse& use : variables_.loaded_uses()) {
@@ -42,9 +47,8 @@ class VariableNarrower {
     for (const VariableAccess& access : variables_.accesses()) {
       if (access.kind == VariableAccess::Write && successors_[access.variable]) rewrite_write(access);
     }
-    for (uint32_t i = 0; i < successors_.size(); ++i) {
-      if (!successors_[i]) continue;
-      editor_.retire(variables_.all()[i]);
+    for (const SurveyedVariable* wide : retiring) {
+      editor_.retire(*wide);
       note_fired(module_, transformation);
     }
     editor_.finish();
@@ -130,10 +134,7 @@ class VariableNarrower {
   void rewrite_use(const LoadedUse& use) {
     const Inst& inst = module_[use.user];
     Function& function = editor_.function_of(use.user);
-    if (is_debug(inst.op)) {
-      if (!inst.has(Flag::Erased)) function.erase(use.user);
-      return;
-    }
+    if (is_debug(inst.op)) return lose_value(function, use.user);
     const uint32_t result = changed_node({shapes_.node_of(use.user), false});
     Vector<Word> path(module_.arena());
     uint32_t node = shapes_.node_of(use.value);

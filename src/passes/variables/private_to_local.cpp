@@ -4,6 +4,7 @@
 #include "ir/builder.h"
 #include "ir/decorations.h"
 #include "ir/effects.h"
+#include "passes/debug/debug_values.h"
 #include "passes/transformation.h"
 
 namespace hone {
@@ -32,6 +33,7 @@ PrivateLocalizer::PrivateLocalizer(Module& module)
   }
   exclude_what_is_named_from(std::move(behind_pointers));
   run_ = 0;
+  if (can_describe_values(module)) declarations_.emplace(module);
 }
 
 void PrivateLocalizer::find_candidates() {
@@ -84,6 +86,10 @@ void PrivateLocalizer::localize(Function& entry_point) {
   exclude_what_is_named_from(std::move(callees));
   for (const Use use : uses_) rewrite(entry_point, use);
   for (const Use use : uses_) {
+    const Value local = candidates_[use.candidate].local;
+    if (local && is_debug(module_.op(use.user))) entry_point.set_operand(use.user, use.operand, local);
+  }
+  for (const Use use : uses_) {
     candidates_[use.candidate].local = {};
     candidate_of_.set(use.user, 0);
   }
@@ -135,6 +141,7 @@ Value PrivateLocalizer::make_local(Function& function, Value global) {
   const Value local = add_variable(function, pointee(module_, inst.type), inst.ids().empty() ? Value{} : inst.id(0));
   function.set_flags(local, inst.flags & Flags{Flag::RelaxedPrecision});
   module_.copy_annotations(global, local);
+  if (declarations_) declarations_->declare(function, global, local);
   module_.add_flags(global, {Flag::Localized});
   module_.note_change();
   note_fired(module_, Transformation::PrivateToLocal);

@@ -7,6 +7,7 @@
 
 #include "ir/function.h"
 #include "ir/value_map.h"
+#include "passes/debug/localized_declarations.h"
 
 namespace hone {
 
@@ -48,6 +49,7 @@ class PrivateLocalizer {
   Vector<const Function*> exports_;
   uint32_t run_ = everywhere;  // numbers the entry points
   Vector<Use> uses_;           // those that have to change: of the variable itself, and by chains
+  std::optional<LocalizedDeclarations> declarations_;
 };
 
 }  // namespace hone

@@ -6,54 +6,12 @@
 // reach a block, on their iterated dominance frontier, a join is noted. It becomes a phi only once a load needs it.
 #include "analysis/cache.h"
 #include "passes/passes.h"
+#include "passes/variables/frontiers.h"
 #include "passes/variables/member_access.h"
+#include "passes/variables/promoted_values.h"
 
 namespace hone {
 namespace {
-
-/// Many lists in one array.
-template <class T>
-class Lists {
- public:
-  Lists(Arena& arena, size_t count) : heads_(arena, count), nodes_(arena, 1) {}
-
-  size_t size() const { return nodes_.size() - 1; }
-  bool starts_with(uint32_t list, T item) const { return heads_[list] != 0 && nodes_[heads_[list]].item == item; }
-  void push_front(uint32_t list, T item) {
-    nodes_.push_back({item, heads_[list]});
-    heads_[list] = nodes_.size() - 1;
-  }
-  template <class Visit>
-  void for_each(uint32_t list, Visit visit) const {
-    for (uint32_t at = heads_[list]; at != 0; at = nodes_[at].next) visit(nodes_[at].item);
-  }
-
- private:
-  struct Node {
-    T item;
-    uint32_t next;
-  };
-
-  Vector<uint32_t> heads_;
-  Vector<Node> nodes_;
-};
-
-/// None if they are too large: a ladder of gotos has quadratically many entries.
-std::optional<Lists<Block*>> dominance_frontiers(const Function& function, const Dominance& tree) {
-  const size_t max_entries = (size_t{1} << 20) + 16 * function.blocks().size();
-  Lists<Block*> frontiers(function.arena(), function.blocks().size());
-  for (Block* block : function.blocks()) {
-    if (block->predecessors.size() < 2) continue;
-    for (const Edge edge : block->predecessors) {
-      for (const Block* at = edge.block; at != tree.parent(block) && !frontiers.starts_with(at->index, block);
-           at = tree.parent(at)) {
-        frontiers.push_front(at->index, block);
-      }
-    }
-    if (frontiers.size() > max_entries) return std::nullopt;
-  }
-  return frontiers;
-}
 
 /// What a variable holds: nothing yet, a value, or whatever a join brings.
 class Content {
@@ -103,8 +61,10 @@ class Promoter {
     if (std::ranges::none_of(slots_, &Slot::is_promoted)) return;
     const bool holds_pointers = std::ranges::any_of(slots_, &Slot::needs_definition);
     if (function_.blocks().size() > 1 || holds_pointers) place_joins();
+    if (module_.debug_import) find_declarations();
     rename();
     fill_phis();
+    if (values_) describe_joins();
     for (uint32_t i = 0; i < slots_.size(); ++i) {
       if (!slots_[i].is_promoted) continue;
       function_.erase(uses_.locals[i].variable);
@@ -123,12 +83,7 @@ class Promoter {
     const Block* overwritten_in = nullptr;
   };
 
-  struct Join {
-    Block* block;
-    uint32_t local;
-    uint32_t incoming;  // where its contents start in `incoming_`, one for each predecessor
-    Value phi;
-  };
+  using Join = LocalJoin;
 
   struct Change {
     uint32_t local;
@@ -164,8 +119,8 @@ class Promoter {
   void place_joins() {
     const Lists<Block*> writers = survey();
     if (std::ranges::none_of(slots_, &Slot::crosses_blocks)) return;
-    const std::optional<Lists<Block*>> frontiers = dominance_frontiers(function_, tree_);
-    if (!frontiers) {
+    frontiers_ = dominance_frontiers(function_, tree_);
+    if (!frontiers_) {
       for (Slot& slot : slots_) slot.is_promoted &= !slot.crosses_blocks;
       return;
     }
@@ -182,7 +137,7 @@ class Promoter {
       if (!slot.is_promoted || !slot.crosses_blocks) continue;
       found.clear();
       const auto add_frontier_of = [&](const Block* writer) {
-        frontiers->for_each(writer->index, [&](Block* block) {
+        frontiers_->for_each(writer->index, [&](Block* block) {
           if (std::exchange(joined_for[block->index], local) != local && may_be_read_from(slot, block))
             found.push_back(block);
         });
@@ -232,14 +187,47 @@ class Promoter {
       const Value whole = read(use.local);
       return is_whole ? function_.replace(use.user, whole) : members_.extract(use.user, whole);
     }
+    if (use.kind == LocalUse::Debug) return rewrite_debug(use);
     if (use.kind == LocalUse::Store) {
+      if (values_) values_->describe_store(use);
       const Value stored =
           is_whole ? module_.operand(use.user, 1) : members_.insert(use.user, variable(use.local), read(use.local));
       write(use.local, Content::of(stored));
     }
     if (use.kind == LocalUse::Chain) note_fired(module_, Transformation::ConvertAccessChains);
-    // A debug instruction can use two variables.
-    if (!module_[use.user].has(Flag::Erased)) function_.erase(use.user);
+    function_.erase(use.user);
+  }
+
+  void find_declarations() {
+    if (!can_describe_values(module_)) return;
+    values_.emplace(function_, uses_, tree_);
+    for (const LocalUse& use : uses_.uses) {
+      if (slots_[use.local].is_promoted) values_->survey(use);
+    }
+  }
+
+  /// What is there already, such as an argument or an initializer, is the value that a declared variable starts with.
+  void rewrite_debug(const LocalUse& use) {
+    const Slot& slot = slots_[use.local];
+    const Block* const block = module_.block(use.user);
+    // Joins are placed, and stores taken back, only as far as loads need it.
+    const bool is_tracked =
+        slot.crosses_blocks && block->index <= slot.last_read && tree_.dominates(slot.region, block);
+    if (values_ && values_->declares(use) && (is_tracked || values_->has_one_history(use))) {
+      if (slot.content.is_join()) {
+        values_->start_with_join(use, slot.content.join());
+      } else {
+        values_->start_with(use, slot.content.value());
+      }
+    }
+    lose_value(function_, use.user);
+  }
+
+  void describe_joins() {
+    values_->resolve_starts(joins_);
+    if (!values_->has_joins()) return;
+    if (!frontiers_) frontiers_ = dominance_frontiers(function_, tree_);
+    if (frontiers_) values_->describe_joins(joins_, *frontiers_);
   }
 
   void write(uint32_t local, Content content) {
@@ -289,6 +277,8 @@ class Promoter {
   Vector<Content> incoming_;
   Vector<uint32_t> unfilled_;  // joins whose phi has no operands yet
   Vector<Change> history_;
+  std::optional<Lists<Block*>> frontiers_;
+  std::optional<PromotedValues> values_;  // with debug information
 };
 
 }  // namespace

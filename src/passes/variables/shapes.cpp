@@ -34,7 +34,7 @@ Shapes::Shapes(Module& module, const ModuleVariables& variables, Extracts extrac
       loaded_nodes_(module),
       is_copy_(module),
       needs_whole_(module),
-      filling_budget_(base_filling_budget + filling_budget_per_instruction * module.live_count()) {
+      filling_budget_(base_filling_budget + filling_budget_per_instruction * code_size(module)) {
   for (const SurveyedVariable& variable : variables.all()) {
     const uint32_t root = end();
     // With physical pointers, an index may lead out of its array and into the next.

@@ -7,6 +7,7 @@
 // join are split alike, so a copy becomes one for each piece.
 #include "ir/builder.h"
 #include "ir/effects.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 #include "passes/variables/split_plan.h"
 #include "passes/variables/variable_editor.h"
@@ -33,6 +34,11 @@ class ArraySplitter {
         spent_loads_(module.arena()) {}
 
   void run() {
+    Vector<const SurveyedVariable*> wholes(module_.arena());
+    for (uint32_t i = 0; i < variables_.all().size(); ++i) {
+      if (plan_.has_split(shapes_.root(i))) wholes.push_back(&variables_.all()[i]);
+    }
+    editor_.describe_writes(wholes);
     for (const VariableAccess::Kind kind : {VariableAccess::Read, VariableAccess::Write}) {
       for (const VariableAccess& access : variables_.accesses()) {
         if (access.kind == kind && plan_.has_split(shapes_.root(access.variable))) rewrite(access);
@@ -40,13 +46,11 @@ class ArraySplitter {
     }
     for (const Value load : spent_loads_) editor_.function_of(load).erase(load);
     for (const LoadedUse& use : variables_.loaded_uses()) {
-      const Inst& user = module_[use.user];
-      const bool dangles = is_debug(user.op) && !user.has(Flag::Erased) && module_[use.value].has(Flag::Erased);
-      if (dangles) editor_.function_of(use.user).erase(use.user);
+      const bool dangles = is_debug(module_.op(use.user)) && module_[use.value].has(Flag::Erased);
+      if (dangles) lose_value(editor_.function_of(use.user), use.user);
     }
-    for (uint32_t i = 0; i < variables_.all().size(); ++i) {
-      if (!plan_.has_split(shapes_.root(i))) continue;
-      editor_.retire(variables_.all()[i]);
+    for (const SurveyedVariable* whole : wholes) {
+      editor_.retire(*whole);
       note_fired(module_, Transformation::SplitArrays);
     }
     editor_.finish();

@@ -10,6 +10,7 @@
 #include "ir/decorations.h"
 #include "ir/effects.h"
 #include "ir/users.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -17,6 +18,8 @@ namespace {
 
 // A load or store of the whole becomes one for each member. This bounds that growth, for each access there was.
 constexpr uint64_t max_growth = 64;
+// So does a declaration. Those beyond this many are dropped.
+constexpr uint32_t max_split_declarations = 16;
 
 class Splitter {
  public:
@@ -123,6 +126,7 @@ class Splitter {
     note_fired(module_, Transformation::SplitLocals);
     if (module_.has(Feature::PhysicalPointers)) forget_alignments();
     members_.clear();
+    find_declarations(variable);
     find_relaxed_members(target(variable));
     for (uint32_t i = 0; touches_all_ && i < member_count(module_, target(variable)); ++i) {
       members_.push_back(add_member(variable, i));
@@ -137,6 +141,16 @@ class Splitter {
     }
     for (const Value access : whole_accesses_) split_whole_access(access);
     function_.erase(variable);
+  }
+
+  void find_declarations(Value variable) {
+    declarations_.clear();
+    for (const Value user : whole_accesses_) {
+      const bool declares =
+          is_debug(module_.op(user)) && !module_[user].has(Flag::Erased) && declared_memory(module_, user) == variable;
+      if (declares && declarations_.size() < max_split_declarations && can_describe_values(module_))
+        declarations_.push_back(user);
+    }
   }
 
   void find_relaxed_members(Type type) {
@@ -161,6 +175,10 @@ class Splitter {
     if (whole.has(Flag::Decorated)) module_.copy_annotations(variable, member);
     if (holds_device_address(type) && !whole.has(Flag::Decorated))
       decorate(module_, member, spv::Decoration::AliasedPointer);
+    for (const Value declaration : declarations_) {
+      if (const Value part = describe_part(function_, declaration, declaration, member, {index}))
+        users_.add(member, part);
+    }
     pending_.push_back(member);
     return member;
   }
@@ -184,7 +202,7 @@ class Splitter {
 
   void split_whole_access(Value access) {
     const Inst& inst = module_[access];
-    if (inst.has(Flag::Erased)) return;
+    if (is_debug(inst.op)) return lose_value(function_, access);
     Builder builder = Builder::before(function_, access);
     if (inst.op == Op::Load) {
       Vector<Value> parts(module_.arena());
@@ -194,7 +212,7 @@ class Splitter {
       }
       return function_.rewrite(access, Op::CompositeConstruct, parts);
     }
-    for (uint32_t i = 0; inst.op == Op::Store && i < members_.size(); ++i) {
+    for (uint32_t i = 0; i < members_.size(); ++i) {
       users_.add(members_[i], builder.store(members_[i], builder.extract(module_.operand(access, 1), i)));
     }
     function_.erase(access);
@@ -213,6 +231,7 @@ class Splitter {
   Vector<Value> whole_accesses_;
   Vector<Value> members_;
   Vector<uint32_t> relaxed_members_{module_.arena()};
+  Vector<Value> declarations_{module_.arena()};
   bool touches_all_ = false;
 };
 

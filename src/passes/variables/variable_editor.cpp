@@ -2,6 +2,7 @@
 
 #include "analysis/call_graph.h"
 #include "ir/builder.h"
+#include "passes/debug/declarations.h"
 
 namespace hone {
 namespace {
@@ -38,7 +39,7 @@ Value VariableEditor::add_beside(const SurveyedVariable& model, Type type, Value
 Value VariableEditor::pointer(Value access, Value variable, Ids indices, Type type) {
   Function& function = function_of(access);
   if (!module_.block(variable) && module_.version >= spirv_version(1, 4)) {
-    uses_.push_back({function.number(), variable});
+    uses_.push_back({function.number(), uses_.size(), variable});
   }
   if (indices.empty()) return variable;
   Vector<Value> operands(module_.arena(), 1, variable);
@@ -54,10 +55,39 @@ Value VariableEditor::lower_copy(Value copy) {
   return load;
 }
 
+void VariableEditor::describe_writes(std::span<const SurveyedVariable* const> retiring) {
+  if (retiring.empty() || !can_describe_values(module_)) return;
+  Declarations declarations(module_);
+  Vector<Value> writes(module_.arena());
+  for (const SurveyedVariable* variable : retiring) {
+    variables_.for_each_access(*variable, [&](const VariableAccess& access) {
+      if (access.kind == VariableAccess::Debug) declarations.add(access.user);
+      if (access.kind == VariableAccess::Write) writes.push_back(access.user);
+    });
+  }
+  declarations.describe_writes(writes);
+  for (const Value debug : declarations.made()) {
+    const Value value = module_.operand(debug, debug_operand::described);
+    const bool is_loaded = module_.op(value) == Op::Load || module_.op(value) == Op::CompositeExtract;
+    if (is_loaded && is_aggregate(module_, module_.type(value))) lose_value(function_of(debug), debug);
+  }
+}
+
+void VariableEditor::describe_constant(const SurveyedVariable& variable, Value contents) {
+  if (!can_describe_values(module_)) return;
+  Declarations declarations(module_);
+  variables_.for_each_access(variable, [&](const VariableAccess& access) {
+    if (access.kind == VariableAccess::Debug && !module_[access.user].has(Flag::Erased) &&
+        declarations.add(access.user))
+      declarations.describe(access.user, access.user, contents);
+  });
+}
+
 void VariableEditor::retire(const SurveyedVariable& variable) {
   variables_.for_each_access(variable, [&](const VariableAccess& access) {
-    const bool only_refers = access.kind == VariableAccess::Chain || access.kind == VariableAccess::Debug;
-    if (only_refers && !module_[access.user].has(Flag::Erased)) function_of(access.user).erase(access.user);
+    if (module_[access.user].has(Flag::Erased)) return;
+    if (access.kind == VariableAccess::Chain) function_of(access.user).erase(access.user);
+    if (access.kind == VariableAccess::Debug) lose_value(function_of(access.user), access.user);
   });
   if (module_.block(variable.value)) return function_of(variable.value).erase(variable.value);
   if (module_[variable.value].has(Flag::Localized)) return;
@@ -67,7 +97,7 @@ void VariableEditor::retire(const SurveyedVariable& variable) {
 
 void VariableEditor::finish() {
   if (uses_.empty()) return;
-  std::ranges::sort(uses_, {}, [](GlobalUse use) { return std::pair(use.function, use.global.index); });
+  std::ranges::sort(uses_, {}, [](GlobalUse use) { return std::pair(use.function, use.order); });
   Vector<const Function*> behind_pointers(module_.arena());
   for (const Function* function : module_.functions()) {
     if (module_[function->declaration()].has(Flag::Referenced)) behind_pointers.push_back(function);

@@ -22,6 +22,12 @@ class VariableEditor {
   /// Turns an OpCopyMemory into a store, and returns the load that it now follows.
   Value lower_copy(Value copy);
 
+  /// For variables that will be retired, while their writes are as they were: says in DebugValues what those store.
+  /// A loaded aggregate counts as lost, since the load may be about to change.
+  void describe_writes(std::span<const SurveyedVariable* const> retiring);
+  /// The same for a variable that holds one constant whenever it is read.
+  void describe_constant(const SurveyedVariable& variable, Value contents);
+
   /// Removes a variable whose reads and writes have gone elsewhere, with its chains and debug instructions. A global
   /// is left for `remove_unused_globals`, which knows what the caller wants kept.
   void retire(const SurveyedVariable& variable);
@@ -32,6 +38,7 @@ class VariableEditor {
  private:
   struct GlobalUse {
     uint32_t function;
+    uint32_t order;
     Value global;
   };
 

@@ -6,6 +6,8 @@
 // variable that feeds nothing but itself, or others that are never read, goes too.
 #include "ir/effects.h"
 #include "ir/users.h"
+#include "passes/debug/declarations.h"
+#include "passes/debug/salvage.h"
 #include "passes/passes.h"
 #include "passes/variables/narrowing.h"
 #include "passes/variables/variable_editor.h"
@@ -142,13 +144,22 @@ class UnreadVariableRemover {
       if (is_debug(module_.op(value))) return debug.push_back(value);
       if (!doomed_.contains(value)) mark_needs(value, false);
     });
+    doomed.erase_if([&](Value value) { return live_.contains(value); });
+    if (!debug.empty()) describe_writes(doomed, debug);
+    for (const Value value : doomed) editor_.function_of(value).erase(value);
+    for (const Value value : debug) salvager_of_erased(editor_.function_of(value)).repair(value);
+  }
+
+  void describe_writes(std::span<const Value> doomed, Vector<Value>& debug) {
+    if (!can_describe_values(module_)) return;
+    Declarations declarations(module_);
+    for (const Value value : debug) declarations.add(value);
+    Vector<Value> writes(module_.arena());
     for (const Value value : doomed) {
-      if (!live_.contains(value)) editor_.function_of(value).erase(value);
+      if (module_.op(value) == Op::Store || module_.op(value) == Op::CopyMemory) writes.push_back(value);
     }
-    for (const Value value : debug) {
-      const auto is_erased = [&](Value operand) { return module_[operand].has(Flag::Erased); };
-      if (std::ranges::any_of(module_[value].ids(), is_erased)) editor_.function_of(value).erase(value);
-    }
+    declarations.describe_writes(writes);
+    debug.append(declarations.made());
   }
 
   Module& module_;
