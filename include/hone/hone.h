@@ -18,10 +18,12 @@
 #include <string_view>
 #include <vector>
 
+#include "hone/export.h"
+
 namespace hone {
 
 /// This library's version, as "major.minor.patch".
-std::string_view version();
+HONE_API std::string_view version();
 
 /// Something that hone can be permitted to do to a module.
 struct TransformationInfo {
@@ -31,7 +33,7 @@ struct TransformationInfo {
 };
 
 /// Every transformation, in the order in which the pipeline reaches them.
-std::span<const TransformationInfo> transformations();
+HONE_API std::span<const TransformationInfo> transformations();
 
 /// A change that is made only on request, as it alters a module's interface, precision or declarations.
 struct ConversionInfo {
@@ -40,7 +42,7 @@ struct ConversionInfo {
   std::string_view summary;
 };
 
-std::span<const ConversionInfo> conversions();
+HONE_API std::span<const ConversionInfo> conversions();
 
 enum class Preset : uint8_t {
   None,         ///< Only what `Options::transformations` names.
@@ -92,7 +94,7 @@ struct Options {
 
 /// Adds to `options` what a flag of the command line asks for, such as "-O" or "--switch-descriptorset=0:1". Takes
 /// every flag that `Options` can express. Returns why it refuses the flag, or nothing.
-[[nodiscard]] std::optional<std::string> add_flag(Options& options, std::string_view flag);
+[[nodiscard]] HONE_API std::optional<std::string> add_flag(Options& options, std::string_view flag);
 
 /// How often a transformation or an algebraic rule changed something.
 struct Statistic {
@@ -167,15 +169,15 @@ struct Result {
 /// earlier run. A context serves one thread at a time, and separate contexts share nothing.
 class Context {
  public:
-  Context() noexcept;
-  ~Context();
-  Context(Context&& other) noexcept;
-  Context& operator=(Context&& other) noexcept;
+  HONE_API Context() noexcept;
+  HONE_API ~Context();
+  HONE_API Context(Context&& other) noexcept;
+  HONE_API Context& operator=(Context&& other) noexcept;
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
   /// Optimizes a module given in the host's byte order. Bad input and lack of memory are reported in the result.
-  [[nodiscard]] Result optimize(std::span<const uint32_t> words, const Options& options = {});
+  [[nodiscard]] HONE_API Result optimize(std::span<const uint32_t> words, const Options& options = {});
 
  private:
   struct Memory;

@@ -6,6 +6,8 @@
 #include <cfloat>
 #include <cmath>
 
+#include "support/fma.h"
+
 namespace hone {
 namespace {
 
@@ -29,7 +31,7 @@ double product_from_below(double a, double b) {
   const double product = a * b;
   if (std::isinf(product)) return std::min(product, DBL_MAX);
   if (std::abs(product) < least_with_exact_error) return (a < 0) == (b < 0) ? 0 : -least_with_exact_error;
-  return std::fma(a, b, -product) < 0 ? just_below(product) : product;
+  return exact_fma(a, b, -product) < 0 ? just_below(product) : product;
 }
 
 double least_product(const FloatFacts& a, const FloatFacts& b) {

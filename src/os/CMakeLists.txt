@@ -1,4 +1,10 @@
 # All that the programs need from the operating system. The library uses none of it.
-add_library(hone_os STATIC files_posix.cpp plugins_posix.cpp)
+if(WIN32)
+  add_library(hone_os STATIC api_windows.cpp files_windows.cpp plugins_windows.cpp program_windows.cpp)
+  target_compile_definitions(hone_os PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN)
+  target_link_libraries(hone_os PRIVATE advapi32 shell32)
+else()
+  add_library(hone_os STATIC files_posix.cpp plugins_posix.cpp program_posix.cpp)
+  target_link_libraries(hone_os PRIVATE ${CMAKE_DL_LIBS})
+endif()
 target_include_directories(hone_os PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(hone_os PRIVATE ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-// Reading and writing whole files. The path "-" stands for standard input or standard output.
+// Reading and writing whole files. Paths are UTF-8, and "-" stands for standard input or standard output.
 #pragma once
 
 #include <cstddef>

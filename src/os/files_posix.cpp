@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <climits>
@@ -12,6 +11,7 @@
 #include <utility>
 
 #include "os/files.h"
+#include "os/read_all.h"
 
 namespace hone::os {
 namespace {
@@ -63,30 +63,18 @@ class DeferredSignals {
   sigset_t before_{};
 };
 
-std::error_code read_all(int descriptor, size_t max_bytes, FileContents& contents) {
+std::error_code read_from(int descriptor, size_t max_bytes, FileContents& contents) {
   Status status{};
   if (fstat(descriptor, &status) != 0) return last_error();
   const size_t known_size = S_ISREG(status.st_mode) ? static_cast<size_t>(status.st_size) : 0;
-
-  constexpr size_t first_guess = 4096;
-  contents = {};
-  while (std::max(contents.bytes, known_size) <= max_bytes) {
-    if (contents.bytes == std::span(contents.words).size_bytes()) {
-      // One word more than is expected leaves room for the read that finds the end.
-      const size_t expected = std::min(std::max({known_size, contents.bytes * 4, first_guess}), max_bytes);
-      contents.words.reserve(expected / sizeof(uint32_t) + 1);
-      contents.words.resize(expected / sizeof(uint32_t) + 1);
+  return read_all(known_size, max_bytes, contents, [&](std::span<std::byte> room, size_t& count) {
+    ssize_t got = 0;
+    while ((got = read(descriptor, room.data(), room.size())) < 0) {
+      if (errno != EINTR) return last_error();
     }
-    const std::span<std::byte> room = std::as_writable_bytes(std::span(contents.words)).subspan(contents.bytes);
-    const ssize_t count = read(descriptor, room.data(), room.size());
-    if (count < 0 && errno != EINTR) return last_error();
-    if (count > 0) contents.bytes += static_cast<size_t>(count);
-    if (count == 0) {
-      contents.words.resize((contents.bytes + sizeof(uint32_t) - 1) / sizeof(uint32_t));
-      return {};
-    }
-  }
-  return std::make_error_code(std::errc::file_too_large);
+    count = static_cast<size_t>(got);
+    return std::error_code{};
+  });
 }
 
 std::error_code write_all(int descriptor, Bytes bytes) {
@@ -219,9 +207,9 @@ std::error_code add_draft(const std::string& path, std::list<Draft>& drafts) {
 }  // namespace
 
 std::error_code read_file(const std::string& path, size_t max_bytes, FileContents& contents) {
-  if (path == "-") return read_all(STDIN_FILENO, max_bytes, contents);
+  if (path == "-") return read_from(STDIN_FILENO, max_bytes, contents);
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NOCTTY | O_CLOEXEC));
-  return file.is_open() ? read_all(file.number(), max_bytes, contents) : last_error();
+  return file.is_open() ? read_from(file.number(), max_bytes, contents) : last_error();
 }
 
 std::error_code write_file(const std::string& path, Bytes bytes) {

@@ -3,6 +3,13 @@
 
 #include <string>
 
+/// Marks a function of a plugin that `load_symbol` is to find.
+#ifdef _WIN32
+#define HONE_PLUGIN_EXPORT extern "C" __declspec(dllexport)
+#else
+#define HONE_PLUGIN_EXPORT extern "C" [[gnu::visibility("default")]]
+#endif
+
 namespace hone::os {
 
 /// The folder that holds this program, with a separator at its end.

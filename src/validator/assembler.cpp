@@ -1,6 +1,7 @@
 // Assembly to and from words, for the command's input and output.
 #include <cstring>
 
+#include "os/plugins.h"
 #include "validator/tools.h"
 
 namespace hone::validator {
@@ -15,8 +16,8 @@ Verdict deliver(const void* data, size_t bytes, Destination destination) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] Assemble hone_assemble_1;
-extern "C" [[gnu::visibility("default")]] Disassemble hone_disassemble_1;
+HONE_PLUGIN_EXPORT Assemble hone_assemble_1;
+HONE_PLUGIN_EXPORT Disassemble hone_disassemble_1;
 
 void hone_assemble_1(const char* target_env, const char* text, size_t size, Destination words, Verdict* verdict) {
   *verdict = in_environment(target_env, [&](spv_context context) {

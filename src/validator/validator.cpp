@@ -1,4 +1,5 @@
 // The Khronos validator, for --validate. This loadable module is the only part of the command that links SPIRV-Tools.
+#include "os/plugins.h"
 #include "validator/tools.h"
 
 namespace hone::validator {
@@ -20,7 +21,7 @@ void apply(const Rules& rules, spv_validator_options options) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] Validate hone_validate_1;
+HONE_PLUGIN_EXPORT Validate hone_validate_1;
 
 void hone_validate_1(const Rules* rules, const uint32_t* words, size_t word_count, Verdict* verdict) {
   *verdict = in_environment(rules->target_env, [&](spv_context context) {

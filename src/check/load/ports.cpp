@@ -107,7 +107,7 @@ void append(std::vector<Port>& ports, const std::vector<Port>& more) {
 
 uint64_t hash_of(const std::string& text) {
   uint64_t hashed = 0;
-  for (const char letter : text) hashed = hash(hashed, letter);
+  for (const char letter : text) hashed = hash(hashed, static_cast<unsigned char>(letter));
   return hashed;
 }
 

@@ -153,7 +153,8 @@ void call_import(Machine& machine, const Instruction& in) {
   const Word control = module[in[0].word][0];
   const bool is_pure = has_bit(control, FunctionControl::Pure) || has_bit(control, FunctionControl::Const);
   uint64_t kind = 0;
-  for (const char letter : module.linkage(in[0].word).value_or(Linkage{}).name) kind = hash(kind, letter);
+  for (const char letter : module.linkage(in[0].word).value_or(Linkage{}).name)
+    kind = hash(kind, static_cast<unsigned char>(letter));
   run_external(machine, in, kind, !is_pure);
 }
 

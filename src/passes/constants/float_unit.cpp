@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/decorations.h"
+#include "support/fma.h"
 
 namespace hone {
 namespace {
@@ -61,7 +62,7 @@ Float FloatUnit::multiply(double a, double b) {
   take_operand(b);
   const double product = a * b;
   if (std::isfinite(a) && std::isfinite(b)) require(std::isfinite(product) && (product != 0 || a == 0 || b == 0));
-  return finish(product, std::fma(a, b, -product));
+  return finish(product, exact_fma(a, b, -product));
 }
 
 Float FloatUnit::divide(double a, double b) {
@@ -70,14 +71,14 @@ Float FloatUnit::divide(double a, double b) {
   const double quotient = a / b;
   if (!std::isfinite(a) || !std::isfinite(b) || b == 0) return finish(quotient, 0);
   require(std::isfinite(quotient) && (quotient != 0 || a == 0));
-  return finish(quotient, std::fma(-quotient, b, a) * std::copysign(1, b));
+  return finish(quotient, exact_fma(-quotient, b, a) * std::copysign(1, b));
 }
 
 Float FloatUnit::square_root(double x) {
   take_operand(x);
   require(x >= 0);
   const double root = std::sqrt(x >= 0 ? x : 0);
-  return finish(root, std::fma(-root, root, x));
+  return finish(root, exact_fma(-root, root, x));
 }
 
 Float FloatUnit::fused_multiply_add(double a, double b, double c) {
@@ -86,12 +87,12 @@ Float FloatUnit::fused_multiply_add(double a, double b, double c) {
   const double product = a * b;
   if (format_.width() < 64) return add(product, c);  // The product is exact.
   require(has_exact_residues(product) && (product != 0 || a == 0 || b == 0));
-  if (std::fma(a, b, -product) == 0) return add(product, c);
+  if (exact_fma(a, b, -product) == 0) return add(product, c);
   // What the sum loses is not worked out, so only the host's own direction will do.
   take_operand(c);
   require(rounding_ == spv::FPRoundingMode::RTE);
   is_exact_ = false;
-  return finish(std::fma(a, b, c), 0);
+  return finish(exact_fma(a, b, c), 0);
 }
 
 Float FloatUnit::approximate(double value) {

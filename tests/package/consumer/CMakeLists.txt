@@ -1,0 +1,20 @@
+# A project that uses hone: from the git repository HONE_URL if that is given, and else from an installation.
+cmake_minimum_required(VERSION 3.21)
+project(consumer LANGUAGES C CXX)
+enable_testing()
+
+if(HONE_URL)
+  include(FetchContent)
+  FetchContent_Declare(hone GIT_REPOSITORY ${HONE_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(hone)
+else()
+  find_package(hone 0.1 REQUIRED)
+  add_executable(in_c_shared optimize_file.c)
+  target_link_libraries(in_c_shared PRIVATE hone::shared)
+  add_custom_target(version ALL COMMAND hone::program --version)
+endif()
+
+add_executable(in_cpp optimize_file.cpp)
+add_executable(in_c optimize_file.c)
+target_link_libraries(in_cpp PRIVATE hone::hone)
+target_link_libraries(in_c PRIVATE hone::hone)
