@@ -33,6 +33,10 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
   # Lets the linker drop what a program does not use.
   add_compile_options(-ffunction-sections -fdata-sections)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    # This release sees an overlap wherever a literal is joined to a temporary string.
+    add_compile_options(-Wno-restrict)
+  endif()
   if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # A folder of the library can have more sections than the plain object format counts.
     add_compile_options(-Wa,-mbig-obj)
@@ -51,6 +55,7 @@ endif()
 include(cmake/Exports.cmake)
 include(cmake/KhronosTools.cmake)
 include(cmake/Rules.cmake)
+include(cmake/Unity.cmake)
 
 if(HONE_INSTALL OR PROJECT_IS_TOP_LEVEL)
   add_subdirectory(src)

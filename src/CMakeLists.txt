@@ -1,4 +1,4 @@
-add_library(hone_grammar STATIC grammar/grammar.cpp)
+add_library(hone_grammar STATIC grammar/grammar.cpp grammar/requirements.cpp)
 target_include_directories(hone_grammar PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 include(library.cmake)

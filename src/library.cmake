@@ -2,20 +2,15 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
   analysis/*.cpp api/*.cpp binary/*.cpp ir/*.cpp passes/*.cpp pipeline/*.cpp support/*.cpp)
 file(GLOB rule_files CONFIGURE_DEPENDS passes/algebraic/rules/*.rules)
 hone_compile_rules(standard_rules ${rule_files})
-add_library(hone_library STATIC ${library_sources} standard_rules.cpp $<TARGET_OBJECTS:hone_grammar>)
+add_library(hone_library STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/standard_rules.cpp
+  $<TARGET_OBJECTS:hone_grammar>)
 add_library(hone::hone ALIAS hone_library)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC rations inlining for each translation unit, and these are whole folders.
   target_compile_options(hone_library PRIVATE --param=inline-unit-growth=120)
 endif()
-# A folder as one translation unit compiles in a third of the time, and its files inline into each other.
-foreach(source IN LISTS library_sources)
-  get_filename_component(folder ${source} DIRECTORY)
-  get_filename_component(folder ${folder} NAME)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
-set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone EXPORT_NAME hone
-  UNITY_BUILD ${HONE_UNITY} UNITY_BUILD_MODE GROUP)
+hone_compile_by_folder(hone_library)
+set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone EXPORT_NAME hone)
 
 if(WIN32)
   # A DLL's exports are marked in its objects, and no program that links the static library should get those marks.

@@ -87,7 +87,8 @@ enum hone_interface_kind {
   HONE_INTERFACE_IMAGE = 1,   /**< Half of a combined image and sampler. */
   HONE_INTERFACE_SAMPLER = 2, /**< The other half. */
   HONE_INTERFACE_INPUT = 3,
-  HONE_INTERFACE_OUTPUT = 4
+  HONE_INTERFACE_OUTPUT = 4,
+  HONE_INTERFACE_DATA = 5 /**< A uniform that is now in a buffer: `first`, `count` and `strides` are in bytes. */
 };
 
 /** Says where a conversion has put a variable, or a part of one. The old element [i][j] is the new variable's element

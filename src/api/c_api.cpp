@@ -37,7 +37,8 @@ struct hone_result {
                 static_cast<int>(Kind::Image) == HONE_INTERFACE_IMAGE &&
                 static_cast<int>(Kind::Sampler) == HONE_INTERFACE_SAMPLER &&
                 static_cast<int>(Kind::Input) == HONE_INTERFACE_INPUT &&
-                static_cast<int>(Kind::Output) == HONE_INTERFACE_OUTPUT);
+                static_cast<int>(Kind::Output) == HONE_INTERFACE_OUTPUT &&
+ static_cast<int>(Kind::Data) == HONE_INTERFACE_DATA);
 
   const hone_interface_place* view_of(const hone::InterfacePlace& place) {
     places_.push_back({.name = place.name.c_str(),

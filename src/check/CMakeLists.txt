@@ -1,44 +1,5 @@
 # The reference interpreter. It links the grammar and nothing else of hone's.
-add_library(hone_check STATIC
-  address.cpp
-  check.cpp
-  comparison.cpp
-  describe.cpp
-  specialization.cpp
-  subject.cpp
-  trial.cpp
-  load/block_order.cpp
-  load/decode.cpp
-  load/launch.cpp
-  load/module.cpp
-  load/ports.cpp
-  load/program.cpp
-  load/translate.cpp
-  load/types.cpp
-  ops/atomic.cpp
-  ops/composite.cpp
-  ops/control.cpp
-  ops/conversion.cpp
-  ops/cooperative_matrix.cpp
-  ops/digest.cpp
-  ops/elementary.cpp
-  ops/external.cpp
-  ops/float.cpp
-  ops/geometric.cpp
-  ops/group.cpp
-  ops/image.cpp
-  ops/integer.cpp
-  ops/memory.cpp
-  ops/opencl.cpp
-  ops/quad.cpp
-  run/float_format.cpp
-  run/float_unit.cpp
-  run/inputs.cpp
-  run/machine.cpp
-  run/machine_interface.cpp
-  run/machine_memory.cpp
-  run/outcome.cpp
-  run/shared_memory.cpp
-  run/stage_inputs.cpp
-)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(hone_check STATIC ${sources})
 target_link_libraries(hone_check PUBLIC hone_grammar)
+hone_compile_by_folder(hone_check)

@@ -10,7 +10,7 @@
 namespace hone::cli {
 namespace {
 
-constexpr std::string_view help = R"(Usage: hone check [FLAGS] ORIGINAL OPTIMIZED
+constexpr std::string_view check_help = R"(Usage: hone check [FLAGS] ORIGINAL OPTIMIZED
 
 Runs two SPIR-V modules on the same inputs and compares what they compute. It works on any optimizer's output.
 
@@ -60,7 +60,7 @@ CheckRequest parse_check_request(Words words) {
 int check_command(Words words) {
   const CheckRequest request = parse_check_request(words);
   if (request.wants_help) {
-    print(stdout, help);
+    print(stdout, check_help);
     return 0;
   }
   const ModuleFile original = read_module_file(request.files[0]);

@@ -6,10 +6,10 @@
 namespace hone::contract {
 namespace {
 
-using testing::Contains;
-using testing::ElementsAre;
-using testing::IsEmpty;
-using testing::Not;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::Not;
 
 /// For each instruction with `opcode`, the last marker before it in its block. One that is lacking has no operands.
 std::vector<Instruction> in_effect_at(const Spirv& module, const std::string& opcode, const std::string& marker,

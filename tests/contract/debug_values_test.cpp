@@ -6,10 +6,10 @@
 namespace hone::contract {
 namespace {
 
-using testing::Contains;
-using testing::ElementsAre;
-using testing::IsEmpty;
-using testing::UnorderedElementsAre;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::UnorderedElementsAre;
 
 std::string spelled(const Spirv& module, const std::string& id) {
   const Instruction& definition = module.definition(id);
@@ -30,8 +30,6 @@ std::vector<std::string> values_of(const Spirv& module, const std::string& name)
   }
   return found;
 }
-
-Options converting(const std::string& conversion) { return {.preset = Preset::None, .conversions = {conversion}}; }
 
 class DebugValues : public testing::Test {
  protected:

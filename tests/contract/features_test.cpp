@@ -6,13 +6,6 @@
 namespace hone::contract {
 namespace {
 
-Options converting(const std::string& conversion) {
-  Options options;
-  options.preset = Preset::None;
-  options.conversions = {conversion};
-  return options;
-}
-
 // The first words of OpFNegate and OpDPdx.
 constexpr uint32_t negate = 4U << 16 | 127;
 constexpr uint32_t derivative = 4U << 16 | 207;

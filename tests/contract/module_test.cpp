@@ -8,10 +8,10 @@
 namespace hone::contract {
 namespace {
 
-using testing::Contains;
-using testing::ElementsAre;
-using testing::Not;
-using testing::UnorderedElementsAre;
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::Not;
+using ::testing::UnorderedElementsAre;
 
 size_t count_results(const Spirv& module) {
   const auto has_result = [](const Instruction& instruction) { return !instruction.result.empty(); };

@@ -6,8 +6,8 @@
 namespace hone::contract {
 namespace {
 
-using testing::ElementsAre;
-using testing::HasSubstr;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
 
 Options with_defaults(const std::string& list) {
   return {.preset = Preset::None, .conversions = {"set-spec-const-default-value=" + list}};

@@ -57,4 +57,9 @@ inline Options just(const std::string& transformation) {
   return {.preset = Preset::None, .transformations = {transformation}};
 }
 
+/// Asks for one conversion and nothing else.
+inline Options converting(const std::string& conversion) {
+  return {.preset = Preset::None, .conversions = {conversion}};
+}
+
 }  // namespace hone::contract

@@ -13,7 +13,7 @@
 namespace hone {
 namespace {
 
-using Result = std::optional<int64_t>;  // none if undefined
+using Outcome = std::optional<int64_t>;  // none if undefined
 
 bool holds(const IntegerFacts& facts, int64_t number, unsigned width) {
   const uint64_t bits = low_bits(number, width);
@@ -41,7 +41,7 @@ ByteSet random_bytes(std::mt19937& random) {
   return set;
 }
 
-Result apply(Op op, int8_t x, int8_t y, int8_t z) {
+Outcome apply(Op op, int8_t x, int8_t y, int8_t z) {
   const auto a = static_cast<uint8_t>(x);
   const auto b = static_cast<uint8_t>(y);
   const auto c = static_cast<uint8_t>(z);
@@ -59,14 +59,14 @@ Result apply(Op op, int8_t x, int8_t y, int8_t z) {
     case Op::IAdd: return x + y;
     case Op::ISub: return x - y;
     case Op::IMul: return x * y;
-    case Op::UDiv: return b != 0 ? Result(a / b) : std::nullopt;
-    case Op::UMod: return b != 0 ? Result(a % b) : std::nullopt;
-    case Op::SDiv: return y != 0 && (x != -128 || y != -1) ? Result(x / y) : std::nullopt;
+    case Op::UDiv: return b != 0 ? Outcome(a / b) : std::nullopt;
+    case Op::UMod: return b != 0 ? Outcome(a % b) : std::nullopt;
+    case Op::SDiv: return y != 0 && (x != -128 || y != -1) ? Outcome(x / y) : std::nullopt;
     case Op::SRem:
-    case Op::SMod: return x >= 0 && y > 0 ? Result(x % y) : std::nullopt;
-    case Op::ShiftLeftLogical: return b < 8 ? Result(a << b) : std::nullopt;
-    case Op::ShiftRightLogical: return b < 8 ? Result(a >> b) : std::nullopt;
-    case Op::ShiftRightArithmetic: return b < 8 ? Result(x >> b) : std::nullopt;
+    case Op::SMod: return x >= 0 && y > 0 ? Outcome(x % y) : std::nullopt;
+    case Op::ShiftLeftLogical: return b < 8 ? Outcome(a << b) : std::nullopt;
+    case Op::ShiftRightLogical: return b < 8 ? Outcome(a >> b) : std::nullopt;
+    case Op::ShiftRightArithmetic: return b < 8 ? Outcome(x >> b) : std::nullopt;
     case Op::BitwiseAnd: return a & b;
     case Op::BitwiseOr: return a | b;
     case Op::BitwiseXor: return a ^ b;
@@ -74,14 +74,14 @@ Result apply(Op op, int8_t x, int8_t y, int8_t z) {
     case Op::GlslUMax: return std::max(a, b);
     case Op::GlslSMin: return std::min(x, y);
     case Op::GlslSMax: return std::max(x, y);
-    case Op::GlslUClamp: return b <= c ? Result(std::clamp(a, b, c)) : std::nullopt;
-    case Op::GlslSClamp: return y <= z ? Result(std::clamp(x, y, z)) : std::nullopt;
-    case Op::BitFieldUExtract: return b + c <= 8 ? Result(low_bits(a >> b, c)) : std::nullopt;
-    default: return b + c > 8 ? std::nullopt : Result(c == 0 ? 0 : sign_extend(a >> b, c));
+    case Op::GlslUClamp: return b <= c ? Outcome(std::clamp(a, b, c)) : std::nullopt;
+    case Op::GlslSClamp: return y <= z ? Outcome(std::clamp(x, y, z)) : std::nullopt;
+    case Op::BitFieldUExtract: return b + c <= 8 ? Outcome(low_bits(a >> b, c)) : std::nullopt;
+    default: return b + c > 8 ? std::nullopt : Outcome(c == 0 ? 0 : sign_extend(a >> b, c));
   }
 }
 
-bool covers(const IntegerFacts& facts, Result result, unsigned width = 8) {
+bool covers(const IntegerFacts& facts, Outcome result, unsigned width = 8) {
   return result ? holds(facts, *result, width) : facts == Integers(width).any();
 }
 

@@ -10,7 +10,7 @@
 namespace hone {
 namespace {
 
-constexpr const char* counting_loop = R"(
+constexpr const char* summing_loop = R"(
   func %f(%n: u32, %v: vec4<f32>, %c: bool) -> f32
   entry:  %x = CompositeExtract f32 %v 0
           Branch head
@@ -37,7 +37,7 @@ class LivenessTest : public testing::Test {
   }
   bool interfere(const char* a, const char* b) const { return live.interfere(in.value(a), in.value(b)); }
 
-  Loaded in{counting_loop};
+  Loaded in{summing_loop};
   const Liveness& live = liveness(in.function());
 };
 

@@ -35,9 +35,6 @@ target_include_directories(hone_generator PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(hone_generator PUBLIC hone_grammar)
 # The files share most of their template instances, and compile several times faster together.
 set_target_properties(hone_generator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-# Never built: it lists the files one by one in compile_commands.json, for clang-tidy and editors.
-add_library(hone_generator_files OBJECT EXCLUDE_FROM_ALL ${sources})
-target_link_libraries(hone_generator_files PRIVATE hone_generator)
 
 add_executable(generate_programs generate_programs.cpp)
 target_link_libraries(generate_programs PRIVATE hone_generator)

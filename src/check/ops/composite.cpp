@@ -85,7 +85,7 @@ uint64_t element_stride(const Operand& pointer, const Type& element) {
 }
 
 /// Moves each lane's pointer by `stride` times its index. A `length` of 0 sets no bound.
-void step(Alu& alu, const Instruction& in, const Operand& index, uint64_t stride, uint64_t length, bool is_signed) {
+void step_pointer(Alu& alu, const Instruction& in, const Operand& index, uint64_t stride, uint64_t length, bool is_signed) {
   Cell* pointers = alu.row(in.result);
   const Cell* indices = alu.row(index);
   const unsigned width = index.width();
@@ -105,7 +105,7 @@ void access_chain(Alu& alu, const Instruction& in) {
   Cell* pointers = alu.row(in.result);
   const Cell* bases = alu.row(base);
   copy_row(alu, pointers, bases);
-  if (shape.steps_over_elements) step(alu, in, in[shape.base + 1], element_stride(base, *type), 0, true);
+  if (shape.steps_over_elements) step_pointer(alu, in, in[shape.base + 1], element_stride(base, *type), 0, true);
 
   uint64_t offset = 0;
   for (size_t i = shape.first_index; i < in.operands.size() && !alu.active.empty(); ++i) {
@@ -115,7 +115,7 @@ void access_chain(Alu& alu, const Instruction& in) {
       type = type->members[member].type;
     } else if (type->has_elements()) {
       // A runtime array has no end here, so the bits of a negative index just reach far into it.
-      step(alu, in, in[i], type->stride, alu.checks_indices ? type->length : 0, type->length != 0);
+      step_pointer(alu, in, in[i], type->stride, alu.checks_indices ? type->length : 0, type->length != 0);
       type = type->element;
     }
   }

@@ -106,7 +106,7 @@ void split_into_struct(Alu& alu, const Instruction& in) {
   }
 }
 
-Calculation arithmetic(Op op) {
+Calculation float_arithmetic(Op op) {
   switch (op) {
     case Op::FAdd: return map_reals<2, [](Real a, Real b) { return a + b; }>;
     case Op::FSub: return map_reals<2, [](Real a, Real b) { return a - b; }>;
@@ -122,7 +122,7 @@ Calculation arithmetic(Op op) {
     case Op::ClMad: return map_formula<3, fused>;
     case Op::MatrixTimesScalar:
       return [](Alu& alu, const Instruction& in) {
-        (is_float(in.result.scalar()) ? arithmetic(Op::FMul) : integer_calculation(Op::IMul))(alu, in);
+        (is_float(in.result.scalar()) ? float_arithmetic(Op::FMul) : integer_calculation(Op::IMul))(alu, in);
       };
     case Op::GlslLdexp:
     case Op::ClLdexp: return scale_by_power_of_two;
@@ -209,7 +209,7 @@ Calculation test(Op op) {
 }  // namespace
 
 Calculation float_calculation(Op op) {
-  if (const Calculation found = arithmetic(op)) return found;
+  if (const Calculation found = float_arithmetic(op)) return found;
   if (const Calculation found = rounding_and_choice(op)) return found;
   return test(op);
 }

@@ -176,7 +176,7 @@ void integer_dot(Alu& alu, const Instruction& in) {
   }
 }
 
-Calculation arithmetic(Op op) {
+Calculation integer_arithmetic(Op op) {
   constexpr auto sum = [](uint64_t a, uint64_t b) { return a + b; };
   constexpr auto difference = [](uint64_t a, uint64_t b) { return a - b; };
   constexpr auto product = [](uint64_t a, uint64_t b) { return a * b; };
@@ -296,7 +296,7 @@ uint64_t saturating_subtract(Int a, Int b, bool is_signed) {
 }
 
 Calculation integer_calculation(Op op) {
-  if (const Calculation found = arithmetic(op)) return found;
+  if (const Calculation found = integer_arithmetic(op)) return found;
   if (const Calculation found = bitwise(op)) return found;
   return comparison(op);
 }

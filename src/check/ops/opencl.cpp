@@ -51,7 +51,7 @@ void multiply_24(Alu& alu, const Instruction& in) {
 }
 
 // A vector's condition is its top bit.
-void select(Alu& alu, const Instruction& in) {
+void select_by_sign(Alu& alu, const Instruction& in) {
   const uint64_t mask = in[2].cells == 1 ? ~uint64_t{0} : sign_bit(in[2].width());
   map_cells<3>(alu, in, [=](Lane, Cell if_clear, Cell if_set, Cell condition) {
     const Cell chosen = (condition.bits & mask) != 0 ? if_set : if_clear;
@@ -159,7 +159,7 @@ Calculation opencl_calculation(Op op) {
     case Op::ClMinmag: return map_choice<2, by_magnitude<false>>;
     case Op::ClNextafter: return map_reals<2, next_after>;
     case Op::ClNan: return make_nan;
-    case Op::ClSelect: return select;
+    case Op::ClSelect: return select_by_sign;
     case Op::ClShuffle:
     case Op::ClShuffle2: return shuffle;
     default: return on_integers(op);

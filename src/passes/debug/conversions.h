@@ -11,7 +11,6 @@ void fix_opextinst_opcodes(Module& module, const Request& request);
 inline constexpr Conversion debug_conversions[] = {
     {"strip-nonsemantic", Stage::First, strip_nonsemantic,
      "Remove all non-semantic instructions, DebugPrintf among them, and HLSL's reflection decorations."},
-    {"strip-reflect", Stage::First, strip_nonsemantic, "An older name of --strip-nonsemantic."},
     {"fix-opextinst-opcodes", Stage::Last, fix_opextinst_opcodes,
      "Use OpExtInstWithForwardRefsKHR, and its extension, exactly where an operand comes later."},
 };
