@@ -8,19 +8,20 @@ endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# hone_add_test(NAME SOURCES file... [LIBRARIES target...] [DEFINITIONS macro...] [OWN_MAIN])
+# hone_add_test(NAME SOURCES file... [LIBRARIES target...] [DEFINITIONS macro...] [INTERNAL] [OWN_MAIN])
 #
 # Builds the GoogleTest program NAME and registers each of its tests with CTest. Its sources can include from src/ and
-# tests/. A test that needs the newest Khronos tools says `if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << ...`.
+# tests/. A test that needs the newest Khronos tools says `if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << ...`. An INTERNAL
+# test includes the IR, and so is compiled with the same sanitizers as the library.
 function(hone_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "OWN_MAIN" "" "SOURCES;LIBRARIES;DEFINITIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "INTERNAL;OWN_MAIN" "" "SOURCES;LIBRARIES;DEFINITIONS")
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE HONE_CURRENT_TOOLS=${HONE_CURRENT_TOOLS} ${arg_DEFINITIONS})
   # Most of a test's compile time goes to GoogleTest's templates: as one unit they are made once, and they are not what
   # the sanitizers are there to watch.
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${HONE_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-  if(HONE_SANITIZE)
+  if(HONE_SANITIZE AND NOT arg_INTERNAL)
     target_compile_options(${name} PRIVATE -fno-sanitize=all)
   endif()
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest Threads::Threads)

@@ -11,6 +11,7 @@ hone_add_test(cli_test
   SOURCES constant_data_test.cpp flags_test.cpp input_test.cpp output_test.cpp text_input_test.cpp validation_test.cpp
   LIBRARIES hone::hone hone_test_process hone_test_samples
   DEFINITIONS
+    HONE_SANITIZED=$<BOOL:${HONE_SANITIZE}>
     HONE_PROGRAM="$<TARGET_FILE:hone>"
     HONE_VALIDATOR="$<TARGET_FILE:hone_validator>"
     HONE_STRICT_VALIDATOR="$<TARGET_FILE:hone_strict_validator>"

@@ -114,7 +114,7 @@ TEST_F(Input, WithoutAnEndIsRefused) {
   EXPECT_TRUE(fails_with(exit, "<stdin>: larger than the limit of 256 MiB"));
 }
 
-#ifndef __SANITIZE_ADDRESS__  // which cannot start under a limit on address space
+#if !HONE_SANITIZED  // the address sanitizer cannot start under a limit on address space
 TEST_F(Input, ThatExhaustsMemoryIsAnError) {
   ASSERT_EQ(truncate(path("in.spv").c_str(), size_limit), 0);
   const Exit exit = hone({"in.spv", "-o", "out.spv"}, [] {

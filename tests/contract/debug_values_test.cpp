@@ -204,8 +204,10 @@ const char* const shader_with_reflection = R"(
 
 TEST(StripNonSemantic, RemovesPrintfAndReflectionWithTheirExtensions) {
   const Spirv input = Spirv::assembled(shader_with_reflection);
-  for (const char* flag : {"strip-nonsemantic", "strip-reflect"}) {
-    const Spirv output = input.optimized(converting(flag));
+  for (const char* flag : {"--strip-nonsemantic", "--strip-reflect"}) {
+    Options options{.preset = Preset::None};
+    ASSERT_EQ(add_flag(options, flag), std::nullopt);
+    const Spirv output = input.optimized(options);
     for (const char* gone :
          {"OpExtension", "OpExtInstImport", "OpDecorateString", "OpMemberDecorateString", "OpDecorateId"})
       EXPECT_EQ(output.count(gone), 0) << gone;
