@@ -54,6 +54,7 @@ endif()
 
 include(cmake/Exports.cmake)
 include(cmake/KhronosTools.cmake)
+include(cmake/OptimizeShaders.cmake)
 include(cmake/Rules.cmake)
 include(cmake/Unity.cmake)
 

@@ -26,7 +26,8 @@ if(UNIX)
 endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/hone)
-install(EXPORT hone NAMESPACE hone:: FILE hone-config.cmake DESTINATION ${package_folder})
+install(EXPORT hone NAMESPACE hone:: FILE hone-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/hone-config.cmake cmake/OptimizeShaders.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(${staging}/hone-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${staging}/hone-config-version.cmake DESTINATION ${package_folder})
 

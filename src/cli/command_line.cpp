@@ -7,6 +7,7 @@
 #include <new>
 
 #include "cli/check_command.h"
+#include "cli/input/text.h"
 #include "cli/messages.h"
 #include "cli/optimize_command.h"
 
@@ -15,10 +16,8 @@ namespace {
 
 /// Windows has its own separator, a suffix, and no regard for case.
 Persona persona_of(std::string_view program) {
-  const std::string_view name = program.substr(program.find_last_of("/\\") + 1);
-  const auto lower_case = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
-  const auto is = [&](std::string_view wanted) { return std::ranges::equal(name, wanted, {}, lower_case); };
-  return is("spirv-opt") || is("spirv-opt.exe") ? Persona::SpirvOpt : Persona::Hone;
+  const std::string name = lower_case(program.substr(program.find_last_of("/\\") + 1));
+  return name == "spirv-opt" || name == "spirv-opt.exe" ? Persona::SpirvOpt : Persona::Hone;
 }
 
 template <class Command>

@@ -19,6 +19,7 @@ constexpr Row main_rows[] = {
     {"-Os", "Optimize for size: unroll less, and remove unused members. It overrides -O."},
     {"-Oconfig=FILE", "Read more flags from a file."},
     {"-o OUTPUT", "Where to write. It may be INPUT, or - for standard output. A .spvasm file gets assembly."},
+    {"-j N, --jobs=N", "Optimize this many modules at once. The default is one for each core."},
     {"--large-constants=SET:BINDING", "Move tables of constants to a read-only buffer there."},
     {"--constant-data FILE", "Write that buffer's bytes; to a FILE.json, with its layout."},
     {"--interface-map FILE", "Write as JSON where conversions have put the variables that they moved."},
@@ -84,9 +85,12 @@ void add_passes(std::string& help) {
 }  // namespace
 
 std::string optimize_help() {
-  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n       hone check [FLAGS] ORIGINAL OPTIMIZED\n\n";
+  std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n";
+  help += "       hone [FLAGS] FOLDER|FILE|@LIST... -o FOLDER\n";
+  help += "       hone check [FLAGS] ORIGINAL OPTIMIZED\n\n";
   help += "Optimizes a SPIR-V module of up to " + std::to_string(max_input_mebibytes) + " MiB: ";
-  help += "a binary, hex text, a C array or assembly.\nWithout INPUT, or with -, it reads standard input.\n\n";
+  help += "a binary, hex text, a C array or assembly.\nWithout INPUT, or with -, it reads standard input.\n";
+  help += "Many modules go to a folder, in the layout that they had.\n\n";
   for (const Row& row : main_rows) add_row(help, row.usage, row.summary);
   for (const auto& row : option_switches) add_row(help, row.flag, row.summary);
   for (const Row& row : closing_rows) add_row(help, row.usage, row.summary);

@@ -9,18 +9,27 @@ std::string labelled(std::string_view label, std::string_view text) {
   return std::string(label).append(": ").append(text);
 }
 
-void print_line(std::string line) {
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == '\x7F'; }, '?');
-  // One write, so that the lines of a parallel build do not mix.
-  print(stderr, line += '\n');
-}
+thread_local std::string* held_messages = nullptr;
 
 }  // namespace
 
 Failure::Failure(std::string_view file, std::string_view cause) : runtime_error(labelled(file, cause)) {}
 
 void print(std::FILE* stream, std::string_view text) {
-  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stream);
+  if (stream == stderr && held_messages) {
+    held_messages->append(text);
+  } else if (!text.empty()) {
+    std::fwrite(text.data(), 1, text.size(), stream);
+  }
+}
+
+HeldMessages::HeldMessages(std::string& text) { held_messages = &text; }
+HeldMessages::~HeldMessages() { held_messages = nullptr; }
+
+void print_line(std::string line) {
+  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == '\x7F'; }, '?');
+  // One write, so that the lines of a parallel build do not mix.
+  print(stderr, line += '\n');
 }
 
 void print_error(std::string_view text) { print_line(labelled("error", text)); }

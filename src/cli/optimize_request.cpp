@@ -1,14 +1,16 @@
 #include "cli/optimize_request.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "api/flags.h"
+#include "cli/batch/sources.h"
 #include "cli/flag_file.h"
 #include "cli/help.h"
 #include "cli/input/text.h"
 #include "cli/messages.h"
+#include "cli/paths.h"
 #include "cli/validation.h"
+#include "support/parse_number.h"
 
 namespace hone::cli {
 namespace {
@@ -34,23 +36,40 @@ void set_path(std::string& path, const std::string& flag, std::string_view value
 bool name_one_file(const std::string& a, const std::string& b) {
   if (a == "-" || b == "-") return a == b;
   std::error_code error;
-  const auto resolved = [&](const std::string& path) {
-    const std::u8string in_utf8(path.begin(), path.end());
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(in_utf8, error), error);
-  };
-  const std::filesystem::path first = resolved(a);
+  const std::filesystem::path first = resolved(to_path(a));
   // What is written to a device replaces nothing.
-  return !first.empty() && first == resolved(b) && !std::filesystem::is_character_file(first, error);
+  return !first.empty() && first == resolved(to_path(b)) && !std::filesystem::is_character_file(first, error);
+}
+
+std::string two_inputs(std::span<const std::string> sources) {
+  return "more than one input: " + in_quotes(sources[0]) + " and " + in_quotes(sources[1]);
 }
 
 /// A file that is written beside the module must not replace it, nor the input.
 void check_companion(const OptimizeRequest& request, const std::string& flag, const std::string& path) {
   if (path.empty()) return;
+  if (request.action == Action::Build) {
+    if (path.starts_with('.') && path.find_first_of("/\\") == std::string::npos && !has_module_suffix(path)) return;
+    throw Failure("with many modules, " + flag + " takes a suffix to add to each output's name, such as '.map.json'");
+  }
   if (name_one_file(path, request.output)) throw Failure(flag + " and -o name the same file");
   if (path != "-" && name_one_file(path, request.input)) throw Failure(flag + " names the input");
 }
 
+void check_build_output(const OptimizeRequest& request) {
+  const std::string& output = request.output;
+  if (output.empty()) throw Failure("no output: give -o FOLDER; see hone --help");
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(to_path(output), error);
+  const bool is_file = exists(status) ? !is_directory(status) : has_module_suffix(output);
+  if (output != "-" && !is_file) return;
+  const std::vector<std::string>& sources = request.sources;
+  const std::string cause = sources.size() > 1 ? two_inputs(sources) : in_quotes(sources[0]) + " holds many modules";
+  throw Failure(cause + ", so -o must name a folder, and " + in_quotes(output) + " is none");
+}
+
 void check_outputs(const OptimizeRequest& request) {
+  if (request.action == Action::Build) check_build_output(request);
   if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
   check_companion(request, "--constant-data", request.constant_data);
   check_companion(request, "--interface-map", request.interface_map);
@@ -61,19 +80,27 @@ void check_outputs(const OptimizeRequest& request) {
   }
 }
 
+/// "-j N", "-jN" or "--jobs=N".
+std::optional<std::string_view> take_jobs(Arguments& arguments) {
+  if (arguments.word().size() > 2 && arguments.word().starts_with("-j")) return arguments.word().substr(2);
+  return arguments.take_value(arguments.word() == "-j" ? "-j" : "--jobs");
+}
+
 class RequestParser {
  public:
   OptimizeRequest parse(Words words, Persona persona) {
     for (Arguments arguments(words); !is_done() && arguments.next();) {
       if (arguments.is_file()) {
-        set_input(arguments.word());
+        request_.sources.emplace_back(arguments.word());
       } else if (arguments.word().starts_with(flag_file_prefix)) {
         parse_flag_file(std::string(arguments.word().substr(flag_file_prefix.size())));
       } else {
         parse_flag(arguments);
       }
     }
-    if (!is_done()) check_outputs(request_);
+    if (is_done()) return std::move(request_);
+    choose_action(persona);
+    check_outputs(request_);
     const bool validates_by_default = persona == Persona::SpirvOpt || request_.validate_after_all;
     request_.validation = validation_.value_or(validates_by_default ? Validation::InputIfPossible : Validation::None);
     request_.rules.max_id_bound = request_.options.max_id_bound;
@@ -83,10 +110,17 @@ class RequestParser {
  private:
   bool is_done() const { return request_.action != Action::Optimize; }
 
-  void set_input(std::string_view path) {
-    if (has_input_) throw Failure("more than one input: " + in_quotes(request_.input) + " and " + in_quotes(path));
-    request_.input = path;
-    has_input_ = true;
+  void choose_action(Persona persona) {
+    const std::vector<std::string>& sources = request_.sources;
+    if (sources.empty()) return;
+    if (persona == Persona::SpirvOpt && sources.size() > 1) throw Failure(two_inputs(sources));
+    // A pattern of the shell's may match one file, so a slash after the folder's name asks for a build too.
+    const bool wants_folder = !request_.output.empty() && !to_path(request_.output).has_filename();
+    if (persona == Persona::Hone && (sources.size() > 1 || wants_folder || names_many_modules(sources[0]))) {
+      request_.action = Action::Build;
+    } else {
+      request_.input = sources[0];
+    }
   }
 
   void parse_flag_file(const std::string& path) {
@@ -118,6 +152,9 @@ class RequestParser {
       set_path(request_.constant_data, "--constant-data", *data);
     } else if (const auto map = arguments.take_value("--interface-map")) {
       set_path(request_.interface_map, "--interface-map", *map);
+    } else if (const auto jobs = take_jobs(arguments)) {
+      request_.jobs = parse_number(*jobs).value_or(0);
+      if (request_.jobs == 0) throw Failure("-j needs a number above 0, not " + in_quotes(*jobs));
     } else if (arguments.is_switch("--check")) {
       request_.check = true;
     } else if (arguments.is_switch("--time-report")) {
@@ -163,7 +200,6 @@ class RequestParser {
   }
 
   OptimizeRequest request_;
-  bool has_input_ = false;
   std::optional<Validation> validation_;  // as the last flag on the matter says
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cli/arguments.h"
 #include "hone/hone.h"
@@ -19,10 +20,13 @@ enum class Validation : uint8_t {
 };
 
 struct OptimizeRequest {
-  enum class Action : uint8_t { Optimize, PrintHelp, PrintVersion };
+  enum class Action : uint8_t { Optimize, Build, PrintHelp, PrintVersion };
 
   Action action = Action::Optimize;
+  std::vector<std::string> sources;  // of a build: files, folders and @lists
+  uint32_t jobs = 0;                 // zero for one on each core
   std::string input = "-";
+  // In a build, a folder and two suffixes.
   std::string output;
   std::string constant_data;
   std::string interface_map;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/messages.h"
+
 namespace hone::cli {
 
 void TimeReport::add(const Step& step) {
@@ -18,14 +20,14 @@ void TimeReport::add(const Step& step) {
   }
 }
 
-void TimeReport::print(std::FILE* stream) const {
+void TimeReport::print() const {
   using Microseconds = std::chrono::duration<double, std::micro>;
   const auto print_row = [&](const Row& row) {
     const double share = total_.time.count() == 0 ? 0 : Microseconds(row.time) / total_.time;
-    std::fprintf(stream, "%-32s %6zu %12.1f %6.1f%% %+9td %12zu\n", row.name.c_str(), row.runs,
-                 Microseconds(row.time).count(), 100 * share, row.change, row.instructions);
+    print_line(formatted("%-32s %6zu %12.1f %6.1f%% %+9td %12zu", row.name.c_str(), row.runs,
+                         Microseconds(row.time).count(), 100 * share, row.change, row.instructions));
   };
-  std::fprintf(stream, "%-32s %6s %12s %7s %9s %12s\n", "step", "runs", "time (us)", "share", "change", "instructions");
+  print_line(formatted("%-32s %6s %12s %7s %9s %12s", "step", "runs", "time (us)", "share", "change", "instructions"));
   std::ranges::for_each(rows_, print_row);
   print_row(total_);
 }

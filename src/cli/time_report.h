@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -14,7 +13,8 @@ namespace hone::cli {
 class TimeReport {
  public:
   void add(const Step& step);
-  void print(std::FILE* stream) const;
+  /// To standard error.
+  void print() const;
 
  private:
   struct Row {

@@ -10,6 +10,13 @@
 
 namespace hone::os {
 
+/// As is usual on this system.
+#if defined(_WIN32) || defined(__APPLE__)
+inline constexpr bool names_ignore_case = true;
+#else
+inline constexpr bool names_ignore_case = false;
+#endif
+
 struct FileContents {
   std::vector<uint32_t> words;  // the last one is padded with zeros
   size_t bytes = 0;

@@ -1,8 +1,10 @@
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -47,19 +49,47 @@ class Descriptor {
   int number_;
 };
 
-/// Defers signals, so that an interrupt cannot strand a temporary file.
+/// Defers signals, so that an interrupt cannot strand a temporary file. Another thread can still take one, and then
+/// waits for this to end before it ends the process.
 class DeferredSignals {
  public:
   DeferredSignals() {
+    [[maybe_unused]] static const bool is_prepared = catch_interrupts();
     sigset_t all;
     sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before_);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+    ++count_;
+    if (!is_ending_) return;
+    --count_;
+    for (;;) pause();
   }
-  ~DeferredSignals() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+  ~DeferredSignals() {
+    --count_;
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
 
  private:
+  static bool catch_interrupts() {
+    for (const int signal : {SIGHUP, SIGINT, SIGTERM}) {
+      struct sigaction action{};
+      if (sigaction(signal, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+      action.sa_handler = end_when_safe;
+      sigaction(signal, &action, nullptr);
+    }
+    return true;
+  }
+
+  static void end_when_safe(int signal) {
+    is_ending_ = true;
+    while (count_ != 0) poll(nullptr, 0, 1);
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+
+  static inline std::atomic<unsigned> count_ = 0;
+  static inline std::atomic<bool> is_ending_ = false;
   sigset_t before_{};
 };
 

@@ -40,4 +40,9 @@ int run_program(int /*argc*/, char** /*argv*/, ProgramBody body) {
   return status;
 }
 
+size_t terminal_columns() {
+  CONSOLE_SCREEN_BUFFER_INFO console{};
+  return GetConsoleScreenBufferInfo(GetStdHandle(STD_ERROR_HANDLE), &console) ? console.dwSize.X : 0;
+}
+
 }  // namespace hone::os

@@ -7,8 +7,9 @@ set_target_properties(hone_faulty_disk hone_strict_validator PROPERTIES
 add_library(hone_test_process STATIC process.cpp)
 target_include_directories(hone_test_process PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 hone_add_test(cli_test
-  SOURCES constant_data_test.cpp flags_test.cpp input_test.cpp output_test.cpp text_input_test.cpp validation_test.cpp
+  SOURCES ${tests}
   LIBRARIES hone::hone hone_test_process hone_test_samples
   DEFINITIONS
     HONE_SANITIZED=$<BOOL:${HONE_SANITIZE}>

@@ -55,7 +55,7 @@ TEST_F(Input, InTheOtherByteOrderGivesOutputInThatOrder) {
 TEST_F(Input, ThatCannotBeReadIsNamed) {
   write("folder/file", "");
   EXPECT_TRUE(fails_with(hone({"absent.spv", "-o", "out.spv"}), "absent.spv: cannot read: No such file"));
-  EXPECT_TRUE(fails_with(hone({"folder", "-o", "out.spv"}), "folder: cannot read: Is a directory"));
+  EXPECT_TRUE(fails_with(hone({"folder", "-o", "out.spv"}), "'folder' holds many modules, so -o must name a folder"));
 }
 
 TEST_F(Input, ThatIsEmptyIsRefused) {

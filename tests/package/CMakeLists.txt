@@ -4,7 +4,8 @@ if(HONE_SANITIZE)
 endif()
 set(environment
   BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} FLAGS=${flags}
-  SHADER=${PROJECT_BINARY_DIR}/tests/samples/forward_lighting.spv VERSION=${PROJECT_VERSION})
+  SHADER=${PROJECT_BINARY_DIR}/tests/samples/forward_lighting.spv VERSION=${PROJECT_VERSION}
+  GLSLANG=${HONE_GLSLANG})
 
 foreach(name Installed Archives FetchContent)
   add_test(NAME Package.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/package_test.py ${name})

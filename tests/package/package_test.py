@@ -112,6 +112,57 @@ class Installed(InTemporaryFolder):
                                             f"-DCMAKE_EXE_LINKER_FLAGS={' '.join(FLAGS)}")
         self.assert_c_example_works(build / "in_c_shared")
 
+    def test_the_example_of_a_shader_build_works(self):
+        examples, build = self.folder / "examples", self.folder / "examples-build"
+        shutil.copytree(ROOT / "examples", examples)
+        run(CMAKE, "-S", examples / "shader_build", "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}",
+            f"-DGLSLANG={os.environ['GLSLANG']}")
+        run(CMAKE, "--build", build)
+        self.assertLess((build / "assets/forward_lighting.spv").stat().st_size, len(self.expected))
+
+    def test_each_shader_is_a_step_that_needs_only_its_declared_inputs(self):
+        project = self.folder / "steps"
+        source, build = project / "source", project / "build"
+        (source / "ui parts").mkdir(parents=True)
+        for name in ("sky.spv", "ui parts/text.spv"):
+            shutil.copy(SHADER, source / name)
+        (source / "release.flags").write_text("--preserve-bindings\n")
+        (source / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.21)
+            project(steps LANGUAGES CXX)
+            find_package(hone REQUIRED)
+            hone_optimize_shaders(shaders SHADERS sky.spv "ui parts/text.spv" FLAGS -O -Oconfig=release.flags
+              OUTPUT_DIRECTORY out)""")
+        run(CMAKE, "-G", "Ninja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+
+        def steps_after_touching(*names):
+            for name in names:
+                made = max(output.stat().st_mtime_ns for output in (build / "out").rglob("*.spv"))
+                while (source / name).stat().st_mtime_ns <= made:
+                    (source / name).touch()
+            return sorted(re.findall(r"Optimizing (.*)", run("ninja", "-C", build)))
+
+        self.assertEqual(steps_after_touching(), ["sky.spv", "ui parts/text.spv"])
+        self.assertEqual((build / "out/ui parts/text.spv").read_bytes(), self.expected)
+        self.assertEqual(steps_after_touching(), [])
+        self.assertEqual(steps_after_touching("sky.spv"), ["sky.spv"])
+        self.assertEqual(steps_after_touching("release.flags"), ["sky.spv", "ui parts/text.spv"])
+
+        # As a remote worker would: in another place, with the files that Ninja knows of, and no environment.
+        remote = self.folder / "remote"
+        query = run("ninja", "-C", build, "-t", "query", "out/sky.spv")
+        inputs = re.findall(r"^    (/.*)", query.partition("outputs:")[0], re.MULTILINE)
+        self.assertEqual({Path(file).name for file in inputs}, {"sky.spv", "release.flags", "hone"})
+        command = run("ninja", "-C", build, "-t", "commands", "out/sky.spv").partition("&&")[2]
+        for file in map(Path, inputs):
+            copy = remote / (file.relative_to(project) if file.name != "hone" else "hone")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+            command = command.replace(str(file), str(copy))
+        self.assertNotIn(str(project), command)
+        (remote / "build").mkdir()
+        subprocess.run(command, shell=True, check=True, cwd=remote / "build", env={})
+        self.assertEqual((remote / "build/out/sky.spv").read_bytes(), self.expected)
+
 
 class Archives(InTemporaryFolder):
     def pack(self, generator, pattern):

@@ -80,6 +80,16 @@ std::string_view without_leading_blanks(std::string_view text) {
   return text.substr(std::min(text.size(), text.find_first_not_of(" \t\r")));
 }
 
+std::string without_outer_blanks(std::string_view text) {
+  return std::string(without_leading_blanks(text.substr(0, text.find_last_not_of(" \t\r") + 1)));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& c : lowered) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lowered;
+}
+
 std::string at_line(size_t line, std::string_view cause) {
   return ("line " + std::to_string(line)).append(": ").append(cause);
 }

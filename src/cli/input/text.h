@@ -27,6 +27,11 @@ std::string_view take_line(std::string_view& text);
 
 std::string_view without_leading_blanks(std::string_view text);
 
+std::string without_outer_blanks(std::string_view text);
+
+/// Of ASCII's letters.
+std::string lower_case(std::string_view text);
+
 /// "line N: " and the cause.
 std::string at_line(size_t line, std::string_view cause);
 

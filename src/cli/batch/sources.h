@@ -1,0 +1,31 @@
+// Finds the modules of a build, and gives each its place in the output folder.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hone::cli {
+
+struct BuildItem {
+  std::string input;
+  std::string name;  // the output's path within its folder
+};
+
+struct BuildItems {
+  std::vector<BuildItem> items;     // sorted by name
+  std::vector<std::string> errors;  // one for each folder that could not be read
+};
+
+/// ".spv" or ".spvasm", in either case.
+bool has_module_suffix(std::string_view path);
+
+/// Whether a word of the command line is a folder or an @list.
+bool names_many_modules(const std::string& source);
+
+/// A module in a folder is named by its path from there, and the other files by theirs from the deepest folder that
+/// holds them all. Throws a `Failure` if there is none, or if an output would replace another or another's input.
+BuildItems find_build_items(std::span<const std::string> sources, const std::string& output_folder);
+
+}  // namespace hone::cli

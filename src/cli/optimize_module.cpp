@@ -1,0 +1,86 @@
+#include "cli/optimize_module.h"
+
+#include <utility>
+
+#include "api/flags.h"
+#include "cli/constant_data.h"
+#include "cli/interface_map.h"
+#include "cli/messages.h"
+#include "cli/module_file.h"
+#include "cli/self_check.h"
+#include "cli/time_report.h"
+#include "cli/validation.h"
+
+namespace hone::cli {
+namespace {
+
+void print_step(const Step& step) {
+  if (step.text.empty()) return;
+  print(stderr, std::string("; after ").append(step.name).append("\n"));
+  print(stderr, step.text);
+  print(stderr, "\n");
+}
+
+Result optimize(Context& context, const ModuleFile& input, const OptimizeRequest& request) {
+  TimeReport report;
+  Options options = request.options;
+  if (request.time_report || options.print_steps) {
+    options.on_step = [&](const Step& step) {
+      report.add(step);
+      print_step(step);
+    };
+  }
+
+  Result result = context.optimize(input.words, options);
+  if (!result.ok()) throw Failure(input.name, result.error);
+  for (const std::string& warning : result.warnings) print_warning(input.name, warning);
+  if (request.time_report) report.print();
+  for (const auto& [name, count] : result.statistics) {
+    print_line(formatted("%10llu  %s", static_cast<unsigned long long>(count), name.c_str()));
+  }
+  if (!result.constant_data.empty() && request.constant_data.empty()) {
+    print_warning(input.name, "the output needs a buffer of constants, whose bytes --constant-data FILE would write");
+  }
+  return result;
+}
+
+void check_result(const ModuleFile& input, const Result& output, const Options& options) {
+  const auto rerun = [](std::span<const uint32_t> words, const Options& some) {
+    return Context().optimize(words, some);
+  };
+  const check::Report report =
+      self_check(input.words, output, with_preset_spelled_out(options), {transformations(), rerun});
+  if (report.verdict == check::Verdict::Differs) throw Failure(input.name, report.message);
+  if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
+}
+
+void write_result(const OptimizeRequest& request, Result result, ByteOrder order) {
+  std::string data;
+  std::string map;
+  std::vector<os::OutputFile> companions;
+  if (!request.constant_data.empty()) {
+    data = constant_data_file(request.constant_data, *request.options.constant_buffer, result);
+    companions.push_back({request.constant_data, std::as_bytes(std::span(data))});
+  }
+  if (!request.interface_map.empty()) {
+    map = interface_map_file(result.interface_map);
+    companions.push_back({request.interface_map, std::as_bytes(std::span(map))});
+  }
+  write_module_file(request.output, std::move(result.words), order, std::move(companions));
+}
+
+}  // namespace
+
+ModuleSizes optimize_module(Context& context, const OptimizeRequest& request) {
+  const ModuleFile input = read_module_file(request.input, request.rules.target_env);
+  validate_input(request, input);
+  Result output = optimize(context, input, request);
+  validate_output(request, input, output.words);
+  if (request.check) check_result(input, output, request.options);
+  const ModuleSizes sizes = {std::span(input.words).size_bytes(), std::span(output.words).size_bytes()};
+  // Last, so that no failure touches the output.
+  write_result(request, std::move(output), input.stored_order);
+  return sizes;
+}
+
+}  // namespace hone::cli
