@@ -3,6 +3,7 @@
 #include "analysis/verifier.h"
 #include "binary/writer.h"
 #include "core/loaded.h"
+#include "hone/hone.h"
 #include "ir/builder.h"
 #include "ir/value_map.h"
 #include "passes/calls/inliner.h"
@@ -30,6 +31,26 @@ TEST(Pool, ItsPeakFollowsTheLiveCodeAndNotAllThatWasBuilt) {
     remove_dead_code(function);
   }
   EXPECT_LE(in.module.size(), size_at_start + batch);
+}
+
+TEST(Pool, ARunThatOutgrowsItStartsOverWithALargerOne) {
+  // Each level calls the one below twice, so a few instructions become tens of thousands.
+  constexpr int levels = 15;
+  std::string text = "Capability Linkage\nfunc %f0(%a: u32) -> u32\nentry: %r = IMul u32 %a %a\nReturnValue %r\n";
+  for (int i = 1; i <= levels; ++i) {
+    const std::string call = " = FunctionCall u32 %f" + std::to_string(i - 1);
+    text += "func %f" + std::to_string(i) + "(%a: u32) -> u32";
+    text += i == levels ? " !LinkageAttributes \"f\" Export\n" : "\n";
+    text.append("entry: %b").append(call).append(" %a\n%r").append(call).append(" %b\nReturnValue %r\n");
+  }
+  Loaded in(text);
+  int reads = 0;
+  Options options{.preset = Preset::None, .transformations = {"inline-entry-points-exhaustive"}};
+  options.on_step = [&](const Step& step) { reads += step.name == "read"; };
+  const Result result = Context().optimize(write_module(in.module, {}), options);
+  ASSERT_EQ(result.error, "");
+  EXPECT_EQ(reads, 2);
+  EXPECT_GT(result.words.size(), 5U << levels);
 }
 
 TEST(Pool, InliningManyCallersReusesTheRecordsThatTheLastOneFreed) {

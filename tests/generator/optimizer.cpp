@@ -24,8 +24,10 @@ Options random_list(Random& random) {
 }
 
 std::string flags_of(const Options& options) {
-  std::string flags = options.preset == Preset::Performance ? " -O" : "";
+  std::string flags = options.preset == Preset::Performance ? " -O" : options.preset == Preset::Size ? " -Os" : "";
   for (const std::string& name : options.transformations) flags += " --" + name;
+  for (const std::string& name : options.conversions)
+    flags += name.find(' ') == std::string::npos ? " --" + name : " '--" + name + "'";
   if (options.preserve_bindings) flags += " --preserve-bindings";
   if (options.preserve_interface) flags += " --preserve-interface";
   if (options.preserve_spec_constants) flags += " --preserve-spec-constants";
