@@ -10,6 +10,7 @@ endfunction()
 
 compile_shader(resources resources.frag)
 compile_shader(resources_1_4 resources.frag --target-env spirv1.4)
+compile_shader(resources_with_debug_info resources.frag -gV --target-env vulkan1.1)
 compile_shader(loop loop.frag)
 compile_shader(loops_for_webgl loops_for_webgl.frag)
 compile_shader(calls calls.frag)

@@ -94,5 +94,12 @@ TEST(Workaround1209, ReturnsFromAMergeThatNothingReaches) {
   EXPECT_EQ(output.count("OpReturn"), 2);
 }
 
+TEST(ConvertToUntyped, LeavesNoUntypedVariableInDebugInformation) {
+  if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << "This needs a validator that knows untyped pointers.";
+  const Spirv output = Spirv::compiled("resources_with_debug_info").optimized(converting("convert-to-untyped"));
+  EXPECT_GT(output.count("OpUntypedVariableKHR"), 0);
+  EXPECT_GT(output.count("DebugGlobalVariable"), output.count("OpUntypedVariableKHR"));
+}
+
 }  // namespace
 }  // namespace hone::contract

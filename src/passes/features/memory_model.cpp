@@ -185,9 +185,14 @@ class ModelUpgrader {
     if (scope == mask_of(spv::Scope::Device)) set_constant(value, position, mask_of(spv::Scope::QueueFamily));
   }
 
-  void upgrade_semantics(Value value, size_t position, Semantics strongest_order, Word added = 0) {
-    if (const std::optional<uint64_t> semantics = constant_at(value, position))
-      set_constant(value, position, upgraded_semantics(static_cast<Word>(*semantics), strongest_order) | added);
+  void upgrade_semantics(Value value, size_t scope_position, size_t position, Semantics strongest_order,
+                         Word added = 0) {
+    const std::optional<uint64_t> semantics = constant_at(value, position);
+    if (!semantics) return;
+    // An invocation needs no order with itself, and may no longer ask for one.
+    const bool is_alone = constant_at(value, scope_position) == mask_of(spv::Scope::Invocation);
+    const Word asked = static_cast<Word>(*semantics) & (is_alone ? ~order_semantics : ~Word{0});
+    set_constant(value, position, upgraded_semantics(asked, strongest_order) | added);
   }
 
   void upgrade_atomic(Value atomic) {
@@ -198,14 +203,14 @@ class ModelUpgrader {
                             : op == Op::AtomicStore ? Semantics::Release
                                                     : Semantics::AcquireRelease;
     upgrade_scope(atomic, 1);
-    upgrade_semantics(atomic, 2, order, added);
+    upgrade_semantics(atomic, 1, 2, order, added);
     if (op == Op::AtomicCompareExchange || op == Op::AtomicCompareExchangeWeak)
-      upgrade_semantics(atomic, 3, Semantics::Acquire, added);
+      upgrade_semantics(atomic, 1, 3, Semantics::Acquire, added);
   }
 
   void upgrade_barrier(Value barrier, size_t scope_position, Semantics strongest_order) {
     upgrade_scope(barrier, scope_position);
-    upgrade_semantics(barrier, scope_position + 1, strongest_order);
+    upgrade_semantics(barrier, scope_position, scope_position + 1, strongest_order);
     // A memory barrier that orders nothing is no longer allowed.
     const bool is_idle = (constant_at(barrier, scope_position + 1).value_or(order_semantics) & order_semantics) == 0;
     if (is_idle && module_.op(barrier) == Op::MemoryBarrier) function_->erase(barrier);

@@ -5,16 +5,13 @@
 
 #include "grammar/operand_walk.h"
 #include "ir/effects.h"
-#include "ir/module.h"
+#include "ir/names.h"
 
 namespace hone {
 
 inline std::string describe_memory(const Module& module, Value pointer) {
   const Value root = root_pointer(module, pointer);
-  std::string name;
-  module.for_each_annotation(root, [&](Value annotation) {
-    if (module.op(annotation) == Op::Name) name = decode_string(module[annotation].literals());
-  });
+  const std::string name = name_of(module, root);
   return name.empty() ? "%" + std::to_string(module.source_id(root)) : "'" + name + "'";
 }
 

@@ -64,6 +64,7 @@ class PointerUntyper {
     exchange_globals();
     for (Function* function : module_.functions()) exchange_in(*function);
     for (const Value value : module_.epilogue) exchange(value);
+    hide_from_debuggers();
     module_.sweep_globals();
   }
 
@@ -141,6 +142,18 @@ class PointerUntyper {
     }
     module_.globals.swap(pointers);
     module_.note_change();
+  }
+
+  /// Debug information can name only a typed variable. Sweeping marks an operand that is erased as lost.
+  void hide_from_debuggers() {
+    const Value lost = module_.create(Op::Nop, {});
+    module_.add_global(lost);
+    module_.erase_global(lost);
+    for (const Value global : module_.globals) {
+      if (module_.op(global) != Op::DebugInfo) continue;
+      std::ranges::replace_if(
+          module_.ids_to_fill(global), [&](Value id) { return module_.op(id) == Op::UntypedVariableKHR; }, lost);
+    }
   }
 
   /// Returns whether there was one.

@@ -7,6 +7,7 @@
 #include "grammar/operand_walk.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
+#include "ir/names.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
 #include "passes/module/conversions.h"
@@ -178,14 +179,6 @@ class StructPacker {
   Vector<uint64_t> offsets_{module_.arena()};  // of the members of the struct last measured
 };
 
-bool is_named(const Module& module, Value object, std::string_view name) {
-  bool found = false;
-  module.for_each_annotation(object, [&](Value annotation) {
-    found |= module.op(annotation) == Op::Name && decode_string(module[annotation].literals()) == name;
-  });
-  return found;
-}
-
 }  // namespace
 
 void check_struct_packing(std::string_view value) { parse_packing(value); }
@@ -199,7 +192,7 @@ void pack_struct(Module& module, const Request& request) {
   for (const Value global : module.globals) {
     if (module.op(global) != Op::TypeStruct) continue;
     packer.measure(global, true);
-    if (is_named(module, global, name)) named.push_back(global);
+    if (name_of(module, global) == name) named.push_back(global);
   }
   if (named.empty()) throw InputError("no struct is named '" + name + "' (--strip-debug removes names first of all)");
   const auto has_layout = [&](Type type) { return any_member_has(module, type, spv::Decoration::Offset); };
