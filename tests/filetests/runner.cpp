@@ -2,7 +2,6 @@
 
 #include <spirv-tools/libspirv.hpp>
 
-#include <fstream>
 #include "check/check.h"
 #include "filetests/listing.h"
 #include "filetests/parser.h"
