@@ -1,9 +1,10 @@
 set(validator_place HONE_VALIDATOR_FILE="hone-validator${CMAKE_SHARED_MODULE_SUFFIX}")
 
 # What any of the project's programs needs to take flags, read modules and complain.
-file(GLOB support_sources CONFIGURE_DEPENDS arguments.cpp messages.cpp module_file.cpp input/*.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS arguments.cpp json.cpp messages.cpp module_file.cpp input/*.cpp)
 add_library(hone_cli_support STATIC ${support_sources})
 target_link_libraries(hone_cli_support PUBLIC hone_os)
+target_include_directories(hone_cli_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hone_cli_support PRIVATE ${validator_place})
 hone_compile_by_folder(hone_cli_support)
 

@@ -2,28 +2,12 @@
 
 #include <utility>
 
+#include "cli/json.h"
+
 namespace hone::cli {
 namespace {
 
 constexpr unsigned format_version = 1;
-
-void append_hex(std::string& text, uint8_t byte) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  text.append({digits[byte >> 4], digits[byte & 15]});
-}
-
-/// A name comes from the module and may hold any bytes, so each one outside printable ASCII is escaped on its own.
-std::string json_string(std::string_view name) {
-  std::string text = "\"";
-  for (const char letter : name) {
-    if (letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\') {
-      text += letter;
-    } else {
-      append_hex(text.append("\\u00"), static_cast<uint8_t>(letter));
-    }
-  }
-  return text + '"';
-}
 
 }  // namespace
 
