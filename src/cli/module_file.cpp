@@ -54,6 +54,13 @@ ModuleFile read_module_file(const std::string& path, const char* target_env) {
   return {std::move(name), std::move(contents.words), order};
 }
 
+void write_output_files(std::span<const os::OutputFile> files) {
+  size_t failed = 0;
+  if (const std::error_code error = os::write_files(files, failed)) {
+    throw Failure(files[failed].path == "-" ? "<stdout>" : files[failed].path, "cannot write: " + error.message());
+  }
+}
+
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
                        std::vector<os::OutputFile> companions) {
   std::vector<os::OutputFile> files = std::move(companions);
@@ -65,10 +72,7 @@ void write_module_file(const std::string& path, std::vector<uint32_t> words, Byt
     if (order == ByteOrder::Swapped) swap_byte_order(words);
     files.push_back({path, std::as_bytes(std::span(words))});
   }
-  size_t failed = 0;
-  if (const std::error_code error = os::write_files(files, failed)) {
-    throw Failure(files[failed].path == "-" ? "<stdout>" : files[failed].path, "cannot write: " + error.message());
-  }
+  write_output_files(files);
 }
 
 }  // namespace hone::cli

@@ -22,6 +22,9 @@ struct ModuleFile {
 /// assembly that names none.
 ModuleFile read_module_file(const std::string& path, const char* target_env = validator::Rules().target_env);
 
+/// Replaces none of the files unless all could be written.
+void write_output_files(std::span<const os::OutputFile> files);
+
 /// Writes the module, as assembly if `path` ends in ".spvasm", and its companions. Replaces none of the files unless
 /// all could be written.
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,

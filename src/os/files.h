@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <span>
 #include <string>
 #include <system_error>
@@ -32,10 +33,14 @@ struct FileContents {
 struct OutputFile {
   std::string path;
   std::span<const std::byte> bytes;
+  std::FILE* start = nullptr;  // what comes before `bytes`, if that was too much to keep in memory
 };
 
 /// The same for files that belong together: none is replaced until all are written. On an error, `failed` is the
 /// position of the file that caused it.
 [[nodiscard]] std::error_code write_files(std::span<const OutputFile> files, size_t& failed);
+
+/// For writing and reading back. It lies in the user's folder for such files, and vanishes when it is closed.
+[[nodiscard]] std::error_code open_temporary_file(std::FILE*& file);
 
 }  // namespace hone::os

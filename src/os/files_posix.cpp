@@ -8,12 +8,14 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <list>
 #include <optional>
 #include <utility>
 
 #include "os/files.h"
 #include "os/read_all.h"
+#include "os/write_pieces.h"
 
 namespace hone::os {
 namespace {
@@ -116,10 +118,14 @@ std::error_code write_all(int descriptor, Bytes bytes) {
   return {};
 }
 
-std::error_code write_directly(const std::string& path, Bytes bytes) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
+std::error_code write_all(int descriptor, const OutputFile& output) {
+  return write_pieces(output, [&](Bytes piece) { return write_all(descriptor, piece); });
+}
+
+std::error_code write_directly(const OutputFile& output) {
+  Descriptor file(open(output.path.c_str(), O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC));
   if (!file.is_open()) return last_error();
-  if (const std::error_code error = write_all(file.number(), bytes)) return error;
+  if (const std::error_code error = write_all(file.number(), output)) return error;
   return file.close();
 }
 
@@ -156,10 +162,10 @@ class Draft {
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
 
-  std::error_code write(Bytes bytes) {
+  std::error_code write(const OutputFile& output) {
     // Renaming asks only for a writable folder, and would defeat the file's own protection.
     if (old_ && faccessat(AT_FDCWD, destination_.c_str(), W_OK, AT_EACCESS) != 0) return last_error();
-    if (const std::error_code error = write_unnamed(bytes) ? std::error_code{} : write_named(bytes)) return error;
+    if (const std::error_code error = write_unnamed(output) ? std::error_code{} : write_named(output)) return error;
     if (old_) inherit_access(*old_);
     return file_.close();
   }
@@ -172,10 +178,10 @@ class Draft {
 
  private:
   /// Names the file only once it is complete, so that even SIGKILL leaves no half of it. Not every system can.
-  bool write_unnamed([[maybe_unused]] Bytes bytes) {
+  bool write_unnamed([[maybe_unused]] const OutputFile& output) {
 #ifdef O_TMPFILE
     file_.reset(open(folder_.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, first_mode()));
-    if (!file_.is_open() || write_all(file_.number(), bytes)) return false;
+    if (!file_.is_open() || write_all(file_.number(), output)) return false;
     const std::string handle = "/proc/self/fd/" + std::to_string(file_.number());
     return !take_free_name(
         [&](const char* name) { return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0; });
@@ -184,13 +190,13 @@ class Draft {
 #endif
   }
 
-  std::error_code write_named(Bytes bytes) {
+  std::error_code write_named(const OutputFile& output) {
     const std::error_code error = take_free_name([&](const char* name) {
       file_.reset(-1);
       file_.reset(open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, first_mode()));
       return file_.is_open();
     });
-    return error ? error : write_all(file_.number(), bytes);
+    return error ? error : write_all(file_.number(), output);
   }
 
   template <class Create>
@@ -262,20 +268,32 @@ std::error_code write_files(std::span<const OutputFile> files, size_t& failed) {
     (drafts.size() > drafted.size() ? drafted : direct).push_back(failed);
   }
   for (const size_t position : direct) {
-    const auto& [path, bytes] = files[failed = position];
-    const std::error_code error = path == "-" ? write_all(STDOUT_FILENO, bytes) : write_directly(path, bytes);
+    const OutputFile& output = files[failed = position];
+    const std::error_code error = output.path == "-" ? write_all(STDOUT_FILENO, output) : write_directly(output);
     if (error) return error;
   }
 
   deferred.emplace();
   for (auto position = drafted.begin(); Draft & draft : drafts) {
-    if (const std::error_code error = draft.write(files[failed = *position++].bytes)) return error;
+    if (const std::error_code error = draft.write(files[failed = *position++])) return error;
   }
   for (auto position = drafted.begin(); Draft & draft : drafts) {
     failed = *position++;
     if (const std::error_code error = draft.take_its_place()) return error;
   }
   return {};
+}
+
+std::error_code open_temporary_file(std::FILE*& file) {
+  const char* const folder = std::getenv("TMPDIR");
+  std::string name = std::string(folder && *folder ? folder : "/tmp") + "/hone-XXXXXX";
+  const int descriptor = mkstemp(name.data());
+  if (descriptor < 0) return last_error();
+  unlink(name.c_str());
+  file = fdopen(descriptor, "w+b");
+  if (file) return {};
+  const Descriptor unused(descriptor);
+  return last_error();
 }
 
 }  // namespace hone::os

@@ -5,6 +5,7 @@
 #include "os/api_windows.h"
 #include "os/files.h"
 #include "os/read_all.h"
+#include "os/write_pieces.h"
 
 namespace hone::os {
 namespace {
@@ -69,6 +70,10 @@ std::error_code write_all(HANDLE handle, Bytes bytes) {
   return {};
 }
 
+std::error_code write_all(HANDLE handle, const OutputFile& output) {
+  return write_pieces(output, [&](Bytes piece) { return write_all(handle, piece); });
+}
+
 /// Where some bytes are to go. For a regular file they go to a draft beside it, which vanishes unless it takes its
 /// place.
 class Destination {
@@ -96,10 +101,10 @@ class Destination {
     return {};
   }
 
-  std::error_code write(Bytes bytes) {
-    if (path_.empty()) return write_all(file_.is_open() ? file_.handle() : GetStdHandle(STD_OUTPUT_HANDLE), bytes);
+  std::error_code write(const OutputFile& output) {
+    if (path_.empty()) return write_all(file_.is_open() ? file_.handle() : GetStdHandle(STD_OUTPUT_HANDLE), output);
     if (const std::error_code error = open_draft()) return error;
-    if (const std::error_code error = write_all(file_.handle(), bytes)) return error;
+    if (const std::error_code error = write_all(file_.handle(), output)) return error;
     inherit_access();
     return file_.close();
   }
@@ -171,12 +176,24 @@ std::error_code write_files(std::span<const OutputFile> files, size_t& failed) {
     if (const std::error_code error = destinations[failed].find(files[failed].path)) return error;
   }
   for (failed = 0; failed < files.size(); ++failed) {
-    if (const std::error_code error = destinations[failed].write(files[failed].bytes)) return error;
+    if (const std::error_code error = destinations[failed].write(files[failed])) return error;
   }
   for (failed = 0; failed < files.size(); ++failed) {
     if (const std::error_code error = destinations[failed].replace_by_draft()) return error;
   }
   return {};
+}
+
+// `std::tmpfile` may choose the root of the drive, where few users can write.
+std::error_code open_temporary_file(std::FILE*& file) {
+  const std::wstring folder = string_from([](wchar_t* buffer, DWORD size) { return GetTempPathW(size, buffer); });
+  std::array<wchar_t, MAX_PATH> name{};
+  if (GetTempFileNameW(folder.c_str(), L"hon", 0, name.data()) == 0) return last_error();
+  file = _wfopen(name.data(), L"w+bD");  // D: delete on closing
+  if (file) return {};
+  const std::error_code error(errno, std::generic_category());
+  DeleteFileW(name.data());
+  return error;
 }
 
 }  // namespace hone::os
