@@ -7,6 +7,7 @@
 #include "hone/hone.h"
 #include "ir/constants.h"
 #include "ir/preamble.h"
+#include "ir/source_line.h"
 #include "ir/types.h"
 #include "passes/features/conversions.h"
 #include "passes/features/walks.h"
@@ -59,9 +60,8 @@ Value conspicuous_constant(Module& module, Type type) {
 }
 
 std::string source_place(const Module& module, Value value) {
-  const Location& location = module.locations[module.location(value)];
-  if (module.op(location.file) != Op::String) return "";
-  return decode_string(module[location.file].literals()) + ":" + std::to_string(location.line) + ": ";
+  const std::optional<SourceLine> place = source_line(module, value);
+  return place ? place->text() + ": " : "";
 }
 
 }  // namespace

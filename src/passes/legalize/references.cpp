@@ -5,6 +5,7 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/preamble.h"
+#include "ir/source_line.h"
 
 namespace hone {
 namespace {
@@ -61,17 +62,9 @@ std::string nearest_name(Module& module, Value start) {
   return name.empty() ? '%' + std::to_string(module.source_id(start)) : name;
 }
 
-std::string source_line(const Module& module, Value value) {
-  if (module.location(value) == 0) return {};
-  const Location& location = module.locations[module.location(value)];
-  Value file = location.file;
-  uint64_t line = location.line;
-  if (const Value source = location.debug_line[0]; !file && source && module[source].ids().size() > 1) {
-    file = module[source].id(1);
-    line = integer_value(module, location.debug_line[1]).value_or(0);
-  }
-  if (module.op(file) != Op::String) return {};
-  return " (at " + decode_string(module[file].literals()) + ':' + std::to_string(line) + ')';
+std::string at_source_line(const Module& module, Value value) {
+  const std::optional<SourceLine> place = source_line(module, value);
+  return place ? " (at " + place->text() + ')' : "";
 }
 
 }  // namespace
@@ -186,7 +179,7 @@ void load_descriptors_singly(Function& function, ReferenceTypes& types) {
 
 void refuse_resource(Module& module, Value value, std::string_view fault) {
   throw InputError("the resource " + nearest_name(module, value) + ' ' + std::string(fault) +
-                   source_line(module, value));
+                   at_source_line(module, value));
 }
 
 }  // namespace hone
