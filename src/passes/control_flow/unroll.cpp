@@ -50,7 +50,21 @@ class Unroller {
     }
   }
 
+  Vector<UnrollObstacle> find_obstacles() {
+    Vector<UnrollObstacle> obstacles(function_.arena());
+    Survey survey{loops(function_)};
+    for (const Loop& loop : survey.loops.all()) obstacles.push_back(try_to_plan(loop, survey));
+    return obstacles;
+  }
+
  private:
+  /// What a round knows about the function. Most rounds need only the loops.
+  struct Survey {
+    const Loops& loops;
+    std::optional<UnrollCosts> costs{};
+    std::optional<StuckValues> stuck{};
+  };
+
   bool is_hinted(const Block* header) const {
     return chosen_ ? chosen_->contains(header->label) : has_loop_hint(module_, header, spv::LoopControl::Unroll);
   }
@@ -65,23 +79,29 @@ class Unroller {
   }
 
   void choose() {
-    const Loops& all_loops = loops(function_);
-    std::optional<UnrollCosts> costs;
-    std::optional<StuckValues> stuck;
-    for (const Loop& loop : all_loops.all()) {
+    Survey survey{loops(function_)};
+    for (const Loop& loop : survey.loops.all()) {
       if (!plans_.empty() && plans_.back().loop.contains(loop.header)) {
         has_inner_loops_ |= is_permitted(loop.header);
-        continue;
+      } else {
+        try_to_plan(loop, survey);
       }
-      if (!is_permitted(loop.header) || !has_few_enough_trips(loop, is_hinted(loop.header))) continue;
-      if (!costs) costs.emplace(function_, all_loops, chosen_);
-      if (!is_worth_it(loop, *costs)) continue;
-      const std::optional<UnrollPlan> plan = plan_unrolling(function_, loop);
-      if (!plan) continue;
-      if (plan->has_many_ends && !stuck) stuck.emplace(function_);
-      if (plan->has_many_ends && stuck->any_leaves(loop)) continue;
-      if (take_from_budget(loop, cost_of_trip(*plan, costs->size(loop)))) plans_.push_back(*plan);
     }
+  }
+
+  UnrollObstacle try_to_plan(const Loop& loop, Survey& survey) {
+    using enum UnrollObstacle;
+    if (!is_permitted(loop.header)) return NotPermitted;
+    if (!has_few_enough_trips(loop, is_hinted(loop.header))) return Trips;
+    if (!survey.costs) survey.costs.emplace(function_, survey.loops, chosen_);
+    if (!is_worth_it(loop, *survey.costs)) return Size;
+    const std::optional<UnrollPlan> plan = plan_unrolling(function_, loop);
+    if (!plan) return Structure;
+    if (plan->has_many_ends && !survey.stuck) survey.stuck.emplace(function_);
+    if (plan->has_many_ends && survey.stuck->any_leaves(loop)) return Structure;
+    if (!take_from_budget(loop, cost_of_trip(*plan, survey.costs->size(loop)))) return Budget;
+    plans_.push_back(*plan);
+    return None;
   }
 
   /// At worst each value of the loop gets a phi in the merge, and each phi there has an operand for each break.
@@ -127,14 +147,26 @@ class Unroller {
   bool has_inner_loops_ = false;
 };
 
-}  // namespace
-
-void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget) {
+Unroller unroller_for(Function& function, Transformations permitted, UnrollBudget& budget) {
   using enum Transformation;
   const Transformation reach = permitted.has(UnrollAll)       ? UnrollAll
                                : permitted.has(UnrollSmaller) ? UnrollSmaller
                                                               : UnrollHinted;
-  if (function.module().has(Feature::Structured)) Unroller(function, reach, nullptr, budget).run();
+  return {function, reach, nullptr, budget};
+}
+
+}  // namespace
+
+void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget) {
+  if (function.module().has(Feature::Structured)) unroller_for(function, permitted, budget).run();
+}
+
+Vector<UnrollObstacle> find_unroll_obstacles(Function& function, Transformations permitted) {
+  using enum Transformation;
+  if (!permitted.has_any({UnrollHinted, UnrollSmaller, UnrollAll}))
+    return {function.arena(), loops(function).all().size(), UnrollObstacle::NotPermitted};
+  UnrollBudget budget;
+  return unroller_for(function, permitted, budget).find_obstacles();
 }
 
 void unroll_chosen_loops(Function& function, const ValueSet& labels, UnrollBudget& budget) {

@@ -18,6 +18,18 @@ struct UnrollBudget {
 
 void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget);
 
+enum class UnrollObstacle : uint8_t {
+  None,
+  NotPermitted,  // by the flags, or by a DontUnroll hint
+  Trips,         // too many, or not known
+  Size,
+  Structure,  // none can hold the copies, or hand on what they compute
+  Budget,
+};
+
+/// For each of `loops(function)`, what would keep `unroll_loops` from taking it. Changes no code.
+Vector<UnrollObstacle> find_unroll_obstacles(Function& function, Transformations permitted);
+
 /// Unrolls the loops with these header labels whatever their hints, if their trips are bounded. A chosen loop inside
 /// another stays.
 void unroll_chosen_loops(Function& function, const ValueSet& labels, UnrollBudget& budget);
