@@ -6,8 +6,8 @@
 #include "binary/writer.h"
 #include "passes/calls/inliner.h"
 #include "passes/control_flow/unroll.h"
-#include "passes/features/conversions.h"
 #include "passes/debug/debug_values.h"
+#include "passes/features/conversions.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -267,6 +267,7 @@ void run_on(Module& module, std::span<const uint32_t> words, const Options& opti
     if (std::ranges::count(options.conversions, workaround_1209) != 0) avoid_unreachable_merges_in_loops(module);
     result.words = write_module(module, {plan.permitted.has(CompactIds), options.max_id_bound});
   });
+  if (plan.permitted.has(CompactIds)) note_fired(module, CompactIds);
   for (const auto& [name, count] : tally.rows()) result.statistics.push_back({std::string(name), count});
   std::ranges::sort(result.statistics, {}, &Statistic::name);
 }

@@ -8,6 +8,7 @@
 #include <set>
 #include <sstream>
 
+#include "filetests/parser.h"
 #include "filetests/runner.h"
 
 namespace hone::filetests {
@@ -48,11 +49,15 @@ void run_case(const fs::path& path, const TestCase& test) {
   if (!failure.empty()) ADD_FAILURE_AT(path.string().c_str(), test.line) << failure;
 }
 
-void add_file(const fs::path& path) {
+std::vector<TestCase> cases_in(const fs::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
+  return parse_test_file(text.str());
+}
+
+void add_file(const fs::path& path) {
   try {
-    for (const TestCase& test : parse_test_file(text.str())) {
+    for (const TestCase& test : cases_in(path)) {
       add_test(path, test.line, test.name, [=] { run_case(path, test); });
     }
   } catch (const SyntaxError& error) {
@@ -60,10 +65,15 @@ void add_file(const fs::path& path) {
   }
 }
 
-TEST(Cases, EveryTransformationHasAFile) {
+TEST(Cases, EveryTransformationHasAFileInWhichItCountsItself) {
   for (const TransformationInfo& transformation : transformations()) {
     const fs::path path = fs::path(HONE_CASES) / (std::string(transformation.name) + ".test");
-    EXPECT_TRUE(fs::exists(path)) << path;
+    const auto counts = [&](TestCase test) {
+      test.options.collect_statistics = true;
+      const Result result = optimize_with_hone(parse_module(test.input), test.options);
+      return std::ranges::count(result.statistics, transformation.name, &Statistic::name) != 0;
+    };
+    EXPECT_TRUE(fs::exists(path) && std::ranges::any_of(cases_in(path), counts)) << path;
   }
 }
 

@@ -195,7 +195,9 @@ bool Inliner::give_one_return(Function& callee) {
   // Whoever insists can deal with a phi of any type.
   if (!is_insisted_.empty() && module_.op(result) != Op::TypeVoid)
     module_.set_flags(result, traits - Flags{Flag::Opaque});
+  const uint64_t epoch = callee.epoch();
   const bool has_one = merge_returns(callee);
+  if (callee.epoch() != epoch) note_fired(module_, Transformation::InlineEarlyReturns);
   module_.set_flags(result, traits);
   return has_one;
 }
