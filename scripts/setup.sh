@@ -43,7 +43,7 @@ install_conda() {
 
 # Sets khronos_prefix to the folder whose bin/ and lib/ hold SPIRV-Tools and glslang.
 install_build_tools() {
-  install_debian g++ cmake make python3
+  install_debian g++ cmake make nlohmann-json3-dev python3
   khronos_prefix=$tools_dir/khronos
   install_conda khronos spirv-tools=2026.4 glslang=16.6.0 && return
   say "Using Debian's SPIRV-Tools and glslang. The current ones come from conda-forge and need micromamba."

@@ -27,15 +27,19 @@ HeldMessages::HeldMessages(std::string& text) { held_messages = &text; }
 HeldMessages::~HeldMessages() { held_messages = nullptr; }
 
 void print_line(std::string line) {
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == '\x7F'; }, '?');
   // One write, so that the lines of a parallel build do not mix.
-  print(stderr, line += '\n');
+  print(stderr, printable(std::move(line)) + '\n');
 }
 
 void print_error(std::string_view text) { print_line(labelled("error", text)); }
 
 void print_warning(std::string_view file, std::string_view text) {
   print_line(labelled("warning", labelled(file, text)));
+}
+
+std::string printable(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == '\x7F'; }, '?');
+  return text;
 }
 
 std::string in_quotes(std::string_view text) { return std::string("'").append(text).append("'"); }

@@ -42,6 +42,9 @@ void print_line(std::string line);
 void print_error(std::string_view text);
 void print_warning(std::string_view file, std::string_view text);
 
+/// With a question mark for each control character, so that it takes one line and cannot steer a terminal.
+std::string printable(std::string text);
+
 std::string in_quotes(std::string_view text);
 
 /// What `printf` would print, up to the length of a line.

@@ -1,0 +1,11 @@
+// hone diff OLD.json NEW.json
+#pragma once
+
+#include "cli/arguments.h"
+
+namespace hone::cli {
+
+/// Returns the exit status, or throws a `Failure`.
+int diff_command(Words words);
+
+}  // namespace hone::cli
