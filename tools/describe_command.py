@@ -47,6 +47,9 @@ class Help:
         return next((text.split()[4:] for text in texts if text.startswith("ENV is one of")), [])
 
 
+Commands = dict[str, Help]  # by the word that follows "hone"
+
+
 def parse_flag(form: str, summary: str) -> Flag:
     match = FLAG.fullmatch(form)
     if not match:
@@ -87,15 +90,15 @@ def manual_lines(command: Help) -> list[str]:
     return lines
 
 
-def manual_page(main: Help, check: Help, version: str) -> list[str]:
+def manual_page(main: Help, commands: Commands, version: str) -> list[str]:
     return [f'.TH HONE 1 "" "{version}" "User Commands"', ".SH NAME", r"hone \- optimize a SPIR-V module",
             ".SH SYNOPSIS", ".nf", *map(roff, main.usages), ".fi",
             ".SH DESCRIPTION", *manual_lines(main),
-            ".SH HONE CHECK", *manual_lines(check),
+            *(line for name, each in commands.items() for line in [f".SH HONE {name.upper()}", *manual_lines(each)]),
             ".SH SEE ALSO", r"\fBspirv\-opt\fR, \fBspirv\-val\fR, \fBspirv\-dis\fR"]
 
 
-def bash_completion(main: Help, check: Help) -> list[str]:
+def bash_completion(main: Help, commands: Commands) -> list[str]:
     def stems(command: Help) -> str:
         return " ".join(flag.stem for flag in command.flags())
 
@@ -107,7 +110,7 @@ def bash_completion(main: Help, check: Help) -> list[str]:
         "  case $line in",
         f"    *--target-env[=\\ ]\"${{word#*=}}\") word=${{word#*=}} choices='{' '.join(main.environments())}' ;;",
         f"    *) choices='{stems(main)}'",
-        f"       [[ ${{COMP_WORDS[1]}} == check ]] && choices='{stems(check)}'",
+        *(f"       [[ ${{COMP_WORDS[1]}} == {name} ]] && choices='{stems(each)}'" for name, each in commands.items()),
         "       [[ $word == -* ]] || return 0 ;;",
         "  esac",
         '  COMPREPLY=($(compgen -W "$choices" -- "$word"))',
@@ -152,9 +155,10 @@ def zsh_arguments(command: Help) -> list[str]:
     return ["  _arguments -S \\", *specs, "    '*:module:_files'"]
 
 
-def zsh_completion(main: Help, check: Help) -> list[str]:
-    return ["#compdef hone", "if [[ $words[2] == check ]]; then", *zsh_arguments(check), "else", *zsh_arguments(main),
-            "fi"]
+def zsh_completion(main: Help, commands: Commands) -> list[str]:
+    choices = {**commands, "*": main}
+    cases = [line for name, each in choices.items() for line in [f"{name})", *zsh_arguments(each), ";;"]]
+    return ["#compdef hone", "case $words[2] in", *cases, "esac"]
 
 
 def fish_lines(command: Help, condition: str) -> list[str]:
@@ -169,10 +173,11 @@ def fish_lines(command: Help, condition: str) -> list[str]:
     return lines
 
 
-def fish_completion(main: Help, check: Help) -> list[str]:
-    is_check = "__fish_seen_subcommand_from check"
-    return ["complete -c hone -n 'test (count (commandline -opc)) = 1' -a check -d 'Compare two modules'",
-            *fish_lines(main, "not " + is_check), *fish_lines(check, is_check)]
+def fish_completion(main: Help, commands: Commands) -> list[str]:
+    names, has_seen = " ".join(commands), "__fish_seen_subcommand_from "
+    return [f"complete -c hone -n 'test (count (commandline -opc)) = 1' -a '{names}'",
+            *fish_lines(main, "not " + has_seen + names),
+            *(line for name, each in commands.items() for line in fish_lines(each, has_seen + name))]
 
 
 def main() -> None:
@@ -185,12 +190,14 @@ def main() -> None:
     def ask(*words: str) -> str:
         return subprocess.run([*arguments.program, *words], check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    optimize, check = parse_help(ask("--help")), parse_help(ask("check", "--help"))
+    optimize = parse_help(ask("--help"))
+    names = re.findall(r"^hone ([a-z]+)", "\n".join(optimize.usages), re.MULTILINE)
+    commands = {name: parse_help(ask(name, "--help")) for name in names}
     files = {
-        "hone.1": manual_page(optimize, check, ask("--version").strip()),
-        "hone.bash": bash_completion(optimize, check),
-        "_hone": zsh_completion(optimize, check),
-        "hone.fish": fish_completion(optimize, check),
+        "hone.1": manual_page(optimize, commands, ask("--version").strip()),
+        "hone.bash": bash_completion(optimize, commands),
+        "_hone": zsh_completion(optimize, commands),
+        "hone.fish": fish_completion(optimize, commands),
     }
     arguments.folder.mkdir(parents=True, exist_ok=True)
     for name, lines in files.items():

@@ -10,6 +10,7 @@
 #include "cli/input/text.h"
 #include "cli/messages.h"
 #include "cli/optimize_command.h"
+#include "cli/report/diff_command.h"
 
 namespace hone::cli {
 namespace {
@@ -42,6 +43,9 @@ int run_command_line(Words words) {
   // To spirv-opt, "check" is a file's name.
   if (persona == Persona::Hone && !rest.empty() && std::string_view(rest.front()) == "check") {
     return run([&] { return check_command(rest.subspan(1)); }, exit_no_verdict);
+  }
+  if (persona == Persona::Hone && !rest.empty() && std::string_view(rest.front()) == "diff") {
+    return run([&] { return diff_command(rest.subspan(1)); }, EXIT_FAILURE);
   }
   return run([&] { return optimize_command(rest, persona); }, EXIT_FAILURE);
 }

@@ -25,6 +25,7 @@ constexpr Row main_rows[] = {
     {"--interface-map FILE", "Write as JSON where conversions have put the variables that they moved."},
     {"--max-id-bound=N", "The largest id bound allowed. The default is 0x3FFFFF."},
     {"--check", "Run the input and the result, and write nothing if they differ."},
+    {"--report FILE", "Write what happened to a FILE.json or a FILE.html. Both may be given."},
     {"--time-report", "Print each step's time and instruction count to standard error."},
 };
 
@@ -87,7 +88,8 @@ void add_passes(std::string& help) {
 std::string optimize_help() {
   std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n";
   help += "       hone [FLAGS] FOLDER|FILE|@LIST... -o FOLDER\n";
-  help += "       hone check [FLAGS] ORIGINAL OPTIMIZED\n\n";
+  help += "       hone check [FLAGS] ORIGINAL OPTIMIZED\n";
+  help += "       hone diff OLD.json NEW.json\n\n";
   help += "Optimizes a SPIR-V module of up to " + std::to_string(max_input_mebibytes) + " MiB: ";
   help += "a binary, hex text, a C array or assembly.\nWithout INPUT, or with -, it reads standard input.\n";
   help += "Many modules go to a folder, in the layout that they had.\n\n";

@@ -6,7 +6,6 @@
 #include "cli/constant_data.h"
 #include "cli/interface_map.h"
 #include "cli/messages.h"
-#include "cli/module_file.h"
 #include "cli/self_check.h"
 #include "cli/time_report.h"
 #include "cli/validation.h"
@@ -21,7 +20,7 @@ void print_step(const Step& step) {
   print(stderr, "\n");
 }
 
-Result optimize(Context& context, const ModuleFile& input, const OptimizeRequest& request) {
+RecordedRun optimize(Context& context, const ModuleFile& input, const OptimizeRequest& request, std::string name) {
   TimeReport report;
   Options options = request.options;
   if (request.time_report || options.print_steps) {
@@ -31,7 +30,9 @@ Result optimize(Context& context, const ModuleFile& input, const OptimizeRequest
     };
   }
 
-  Result result = context.optimize(input.words, options);
+  RecordedRun run = request.reports.empty() ? RecordedRun{context.optimize(input.words, options), {}}
+                                            : optimize_and_record(context, std::move(name), input.words, options);
+  const Result& result = run.result;
   if (!result.ok()) throw Failure(input.name, result.error);
   for (const std::string& warning : result.warnings) print_warning(input.name, warning);
   if (request.time_report) report.print();
@@ -41,7 +42,7 @@ Result optimize(Context& context, const ModuleFile& input, const OptimizeRequest
   if (!result.constant_data.empty() && request.constant_data.empty()) {
     print_warning(input.name, "the output needs a buffer of constants, whose bytes --constant-data FILE would write");
   }
-  return result;
+  return run;
 }
 
 void check_result(const ModuleFile& input, const Result& output, const Options& options) {
@@ -54,33 +55,30 @@ void check_result(const ModuleFile& input, const Result& output, const Options& 
   if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
 }
 
-void write_result(const OptimizeRequest& request, Result result, ByteOrder order) {
+}  // namespace
+
+OptimizedModule optimize_module(Context& context, const OptimizeRequest& request, std::string name) {
+  const ModuleFile input = read_module_file(request.input, request.rules.target_env);
+  validate_input(request, input);
+  auto [result, record] = optimize(context, input, request, std::move(name));
+  validate_output(request, input, result.words);
+  if (request.check) check_result(input, result, request.options);
+  const ModuleSizes sizes = {std::span(input.words).size_bytes(), std::span(result.words).size_bytes()};
+  return {std::move(result), input.stored_order, sizes, std::move(record)};
+}
+
+void write_optimized(const OptimizeRequest& request, OptimizedModule& module, std::vector<os::OutputFile> companions) {
   std::string data;
   std::string map;
-  std::vector<os::OutputFile> companions;
   if (!request.constant_data.empty()) {
-    data = constant_data_file(request.constant_data, *request.options.constant_buffer, result);
+    data = constant_data_file(request.constant_data, *request.options.constant_buffer, module.result);
     companions.push_back({request.constant_data, std::as_bytes(std::span(data))});
   }
   if (!request.interface_map.empty()) {
-    map = interface_map_file(result.interface_map);
+    map = interface_map_file(module.result.interface_map);
     companions.push_back({request.interface_map, std::as_bytes(std::span(map))});
   }
-  write_module_file(request.output, std::move(result.words), order, std::move(companions));
-}
-
-}  // namespace
-
-ModuleSizes optimize_module(Context& context, const OptimizeRequest& request) {
-  const ModuleFile input = read_module_file(request.input, request.rules.target_env);
-  validate_input(request, input);
-  Result output = optimize(context, input, request);
-  validate_output(request, input, output.words);
-  if (request.check) check_result(input, output, request.options);
-  const ModuleSizes sizes = {std::span(input.words).size_bytes(), std::span(output.words).size_bytes()};
-  // Last, so that no failure touches the output.
-  write_result(request, std::move(output), input.stored_order);
-  return sizes;
+  write_module_file(request.output, std::move(module.result.words), module.order, std::move(companions));
 }
 
 }  // namespace hone::cli

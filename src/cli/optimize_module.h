@@ -1,7 +1,9 @@
 // One module's way from its input file to its output file.
 #pragma once
 
+#include "cli/module_file.h"
 #include "cli/optimize_request.h"
+#include "cli/report/record.h"
 
 namespace hone::cli {
 
@@ -11,7 +13,19 @@ struct ModuleSizes {
   uint64_t after = 0;
 };
 
-/// Throws a `Failure`, and has then written nothing. Threads may call it at once, each with its own context.
-ModuleSizes optimize_module(Context& context, const OptimizeRequest& request);
+struct OptimizedModule {
+  Result result;
+  ByteOrder order;
+  ModuleSizes sizes;
+  ModuleRecord record;  // empty unless a report is asked for
+};
+
+/// Reads, validates, optimizes and checks, or throws a `Failure`. `name` is the module's in a report. Threads may call
+/// this at once, each with its own context.
+OptimizedModule optimize_module(Context& context, const OptimizeRequest& request, std::string name);
+
+/// Writes all of the module's files and the companions, or none. It uses up the words.
+void write_optimized(const OptimizeRequest& request, OptimizedModule& module,
+                     std::vector<os::OutputFile> companions = {});
 
 }  // namespace hone::cli

@@ -33,30 +33,35 @@ void set_path(std::string& path, const std::string& flag, std::string_view value
   path = value;
 }
 
-bool name_one_file(const std::string& a, const std::string& b) {
-  if (a == "-" || b == "-") return a == b;
-  std::error_code error;
-  const std::filesystem::path first = resolved(to_path(a));
-  // What is written to a device replaces nothing.
-  return !first.empty() && first == resolved(to_path(b)) && !std::filesystem::is_character_file(first, error);
-}
-
 std::string two_inputs(std::span<const std::string> sources) {
   return "more than one input: " + in_quotes(sources[0]) + " and " + in_quotes(sources[1]);
 }
 
-/// A file that is written beside the module must not replace it, nor the input.
-void check_companion(const OptimizeRequest& request, const std::string& flag, const std::string& path) {
-  if (path.empty()) return;
-  if (request.action == Action::Build) {
-    if (path.starts_with('.') && path.find_first_of("/\\") == std::string::npos && !has_module_suffix(path)) return;
-    throw Failure("with many modules, " + flag + " takes a suffix to add to each output's name, such as '.map.json'");
+/// A file that is written beside the module must not replace it, nor the input, nor another such file.
+void check_companions(const OptimizeRequest& request) {
+  std::vector<std::pair<std::string, std::string>> companions = {{"--constant-data", request.constant_data},
+                                                                 {"--interface-map", request.interface_map},
+                                                                 {"--report", request.reports.json},
+                                                                 {"--report", request.reports.html}};
+  std::erase_if(companions, [](const auto& companion) { return companion.second.empty(); });
+  for (size_t position = 0; const auto& [flag, path] : companions) {
+    if (name_one_file(path, request.output)) throw Failure(flag + " and -o name the same file");
+    if (path != "-" && name_one_file(path, request.input)) throw Failure(flag + " names the input");
+    for (const auto& [other_flag, other_path] : std::span(companions).subspan(++position)) {
+      if (name_one_file(path, other_path)) throw Failure(flag + " and " + other_flag + " name the same file");
+    }
   }
-  if (name_one_file(path, request.output)) throw Failure(flag + " and -o name the same file");
-  if (path != "-" && name_one_file(path, request.input)) throw Failure(flag + " names the input");
+}
+
+void check_suffix(const std::string& flag, const std::string& value) {
+  const bool is_suffix = value.starts_with('.') && value.find_first_of("/\\") == std::string::npos;
+  if (value.empty() || (is_suffix && !has_module_suffix(value))) return;
+  throw Failure("with many modules, " + flag + " takes a suffix to add to each output's name, such as '.map.json'");
 }
 
 void check_build_output(const OptimizeRequest& request) {
+  check_suffix("--constant-data", request.constant_data);
+  check_suffix("--interface-map", request.interface_map);
   const std::string& output = request.output;
   if (output.empty()) throw Failure("no output: give -o FOLDER; see hone --help");
   std::error_code error;
@@ -71,13 +76,9 @@ void check_build_output(const OptimizeRequest& request) {
 void check_outputs(const OptimizeRequest& request) {
   if (request.action == Action::Build) check_build_output(request);
   if (request.output.empty()) throw Failure("no output: give -o FILE, or -o - for standard output; see hone --help");
-  check_companion(request, "--constant-data", request.constant_data);
-  check_companion(request, "--interface-map", request.interface_map);
-  if (request.constant_data.empty()) return;
-  if (!request.options.constant_buffer) throw Failure("--constant-data needs --large-constants=SET:BINDING");
-  if (!request.interface_map.empty() && name_one_file(request.constant_data, request.interface_map)) {
-    throw Failure("--constant-data and --interface-map name the same file");
-  }
+  check_companions(request);
+  if (!request.constant_data.empty() && !request.options.constant_buffer)
+    throw Failure("--constant-data needs --large-constants=SET:BINDING");
 }
 
 /// "-j N", "-jN" or "--jobs=N".
@@ -155,6 +156,8 @@ class RequestParser {
     } else if (const auto jobs = take_jobs(arguments)) {
       request_.jobs = parse_number(*jobs).value_or(0);
       if (request_.jobs == 0) throw Failure("-j needs a number above 0, not " + in_quotes(*jobs));
+    } else if (const auto report = arguments.take_value("--report")) {
+      request_.reports.add(*report);
     } else if (arguments.is_switch("--check")) {
       request_.check = true;
     } else if (arguments.is_switch("--time-report")) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/arguments.h"
+#include "cli/report/report_paths.h"
 #include "hone/hone.h"
 #include "validator/interface.h"
 
@@ -30,6 +31,7 @@ struct OptimizeRequest {
   std::string output;
   std::string constant_data;
   std::string interface_map;
+  ReportPaths reports;
   Options options{.preset = Preset::None};
   bool time_report = false;
   bool check = false;

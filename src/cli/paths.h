@@ -22,6 +22,15 @@ inline std::filesystem::path resolved(const std::filesystem::path& path) {
   return whole.has_filename() ? whole : whole.parent_path();
 }
 
+inline bool name_one_file(const std::string& a, const std::string& b) {
+  if (a.empty() || b.empty()) return false;
+  if (a == "-" || b == "-") return a == b;
+  std::error_code error;
+  const std::filesystem::path first = resolved(to_path(a));
+  // What is written to a device replaces nothing.
+  return !first.empty() && first == resolved(to_path(b)) && !std::filesystem::is_character_file(first, error);
+}
+
 /// Whether `inner` is `outer` or lies below it, going by their names.
 inline bool is_within(const std::filesystem::path& inner, const std::filesystem::path& outer) {
   return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();

@@ -129,6 +129,18 @@ TEST_F(Build, WritesAMapBesideEachOutput) {
   EXPECT_TRUE(fails_with(hone({"src", "-o", "out", "--interface-map", "map.json"}), "with many modules"));
 }
 
+TEST_F(Build, HasOneReportThatNamesEachModuleByItsPlace) {
+  write("src/empty.spv", "");
+  EXPECT_EQ(hone({"-O", "src", "-o", "out", "-j2", "--report", "out/r.json", "--report", "r.html"}).status, 1);
+  for (const std::string& report : {read("out/r.json"), read("r.html")}) {
+    EXPECT_LT(report.find("\"a.spv\""), report.find("\"byte 0: the input is empty\""));
+    EXPECT_LT(report.find("\"byte 0: the input is empty\""), report.find("b.spv\""));
+    EXPECT_TRUE(contains(report, "ç.SPV\""));
+  }
+  write("odd.json", input);
+  EXPECT_TRUE(fails_with(hone({"odd.json", "-o", "out/", "--report", "odd.json"}), "--report names the module"));
+}
+
 TEST_F(Build, ShowsABarAndASummaryOnATerminal) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK);
   if (terminal < 0 || grantpt(terminal) != 0 || unlockpt(terminal) != 0) GTEST_SKIP() << "There are no terminals.";

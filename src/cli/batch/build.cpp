@@ -7,6 +7,7 @@
 #include "cli/batch/sources.h"
 #include "cli/messages.h"
 #include "cli/paths.h"
+#include "cli/report/report_writer.h"
 
 namespace hone::cli {
 namespace {
@@ -14,12 +15,24 @@ namespace {
 struct ItemOutcome {
   std::optional<ModuleSizes> sizes;  // none after a failure
   std::string messages;
+  ModuleRecord record;
 };
 
 void make_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw Failure(to_text(folder), "cannot make the folder: " + error.message());
+}
+
+/// Only a file that was named by itself can have a report's ending.
+void refuse_reports_on_modules(const OptimizeRequest& request, std::span<const BuildItem> items) {
+  for (const BuildItem& item : items) {
+    if (has_module_suffix(item.name)) continue;
+    for (const std::string& report : {request.reports.json, request.reports.html}) {
+      if (name_one_file(report, item.input) || name_one_file(report, joined(request.output, item.name)))
+        throw Failure("--report names the module " + in_quotes(item.name));
+    }
+  }
 }
 
 /// What one thread keeps from module to module.
@@ -32,28 +45,37 @@ class BuildWorker {
     const BuildItem& item = items_[job];
     ItemOutcome outcome;
     const HeldMessages held(outcome.messages);
+    const auto fail = [&](std::string_view cause) {
+      const std::string prefix = item.input + ": ";
+      if (cause.starts_with(prefix)) cause.remove_prefix(prefix.size());
+      print_error(prefix + std::string(cause));
+      outcome.record = failure_record(item.name, std::string(cause));
+    };
     try {
-      outcome.sizes = optimize(item);
+      OptimizedModule module = optimize(item);
+      outcome.sizes = module.sizes;
+      outcome.record = std::move(module.record);
     } catch (const std::bad_alloc&) {
       context_ = {};
-      print_error(Failure(item.input, "out of memory").what());
+      fail("out of memory");
     } catch (const std::exception& failure) {
-      const std::string_view text = failure.what();
-      print_error(text.starts_with(item.input + ": ") ? text : Failure(item.input, text).what());
+      fail(failure.what());
     }
     return outcome;
   }
 
  private:
-  ModuleSizes optimize(const BuildItem& item) {
+  OptimizedModule optimize(const BuildItem& item) {
     request_.input = item.input;
     request_.output = joined(build_.output, item.name);
     if (!build_.constant_data.empty()) request_.constant_data = request_.output + build_.constant_data;
     if (!build_.interface_map.empty()) request_.interface_map = request_.output + build_.interface_map;
     if (build_.time_report || build_.options.collect_statistics || build_.options.print_steps)
       print_line(item.input + ":");
+    OptimizedModule module = optimize_module(context_, request_, item.name);
     make_folder(to_path(request_.output).parent_path());
-    return optimize_module(context_, request_);
+    write_optimized(request_, module);
+    return module;
   }
 
   const OptimizeRequest& build_;
@@ -66,15 +88,20 @@ class BuildWorker {
 
 bool run_build(OptimizeRequest request) {
   const BuildItems found = find_build_items(std::exchange(request.sources, {}), request.output);
+  refuse_reports_on_modules(request, found.items);
   make_folder(to_path(request.output));
   for (const std::string& error : found.errors) print_error(error);
 
+  ReportWriter reports(request.reports);
   Progress progress(found.items.size());
-  OrderedWork<ItemOutcome> work(found.items.size(),
-                                [&](ItemOutcome& outcome) { progress.add(outcome.sizes, outcome.messages); });
+  OrderedWork<ItemOutcome> work(found.items.size(), [&](const ItemOutcome& outcome) {
+    progress.add(outcome.sizes, outcome.messages);
+    if (!request.reports.empty()) reports.add(outcome.record);
+  });
   work.run(request.jobs != 0 ? request.jobs : std::thread::hardware_concurrency(),
            [&] { return BuildWorker(request, found.items); });
   progress.print_summary();
+  write_output_files(reports.finish());
   return found.errors.empty() && progress.failures() == 0;
 }
 
