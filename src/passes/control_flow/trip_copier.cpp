@@ -27,8 +27,8 @@ void TripCopier::unroll(const UnrollPlan& plan) {
   copies_.clear();
   originals_.clear();
   sources_.clear();
-  for (uint32_t index = plan.loop.header->index; index < plan.loop.end; ++index) {
-    Block* const block = function_.blocks()[index];
+  const uint32_t start = plan.loop.header->index;
+  for (Block* block : plan.blocks.empty() ? function_.blocks().subspan(start, plan.loop.end - start) : plan.blocks) {
     originals_.push_back({block, nullptr, sources_.size()});
     sources_.extend(block->predecessors.size());
   }
@@ -37,6 +37,18 @@ void TripCopier::unroll(const UnrollPlan& plan) {
   Block* const first = next_trip_ = editor_.add_block();
   for (uint64_t trip = 0; next_trip_; ++trip) copy_trip(trip);
   replace_originals(first);
+}
+
+TripCopier::Original* TripCopier::original(const Block* block) {
+  if (!block || !plan_->loop.contains(block)) return nullptr;
+  if (plan_->blocks.empty()) return &originals_[block->index - plan_->loop.header->index];
+  const auto found = std::ranges::lower_bound(plan_->blocks, block->index, {}, &Block::index);
+  return *found == block ? &originals_[found - plan_->blocks.begin()] : nullptr;
+}
+
+Block* TripCopier::copy_of(const Block* block) {
+  const Original* const at = original(block);
+  return at ? at->copy : nullptr;
 }
 
 Value TripCopier::in_copy(Value value) const {
@@ -101,10 +113,13 @@ void TripCopier::copy_trip(uint64_t trip) {
 
 void TripCopier::copy_phis(const Original& at) {
   const std::span<const uint32_t> sources(sources_.data() + at.first_source, at.copy->predecessors.size());
+  // The back edge of an inner loop has yet to be copied.
+  const auto comes_back = [&](Edge edge) { return is_back_edge(edge.block, at.block); };
+  const bool has_all_edges = std::ranges::none_of(at.block->predecessors, comes_back);
   for (const Value phi : function_.phis(at.block)) {
     const auto incoming = [&](uint32_t source) { return in_copy(module_[phi].id(source)); };
     const Value first = incoming(sources[0]);
-    const bool is_trivial = !at.block->continue_target && module_.type(first) == module_.type(phi) &&
+    const bool is_trivial = has_all_edges && module_.type(first) == module_.type(phi) &&
                             std::ranges::all_of(sources, [&](uint32_t source) { return incoming(source) == first; });
     if (is_trivial) {
       stand_in(phi, first);
@@ -143,7 +158,7 @@ void TripCopier::copy_branch(const Original& at, uint64_t trip) {
   }
 }
 
-const Block* TripCopier::known_target(const Block* block, uint64_t trip) const {
+const Block* TripCopier::known_target(const Block* block, uint64_t trip) {
   const Value branch = function_.terminator(block);
   if (block->successors.size() != 2 || module_.op(branch) != Op::BranchConditional) return nullptr;
   const LoopTest& test = plan_->loop.test;
@@ -157,8 +172,9 @@ const Block* TripCopier::known_target(const Block* block, uint64_t trip) const {
   }
   // An inner loop may need its back edge for its continues, and a block where arms join needs the header's edge.
   const Block* const dropped = target == block->if_true() ? block->if_false() : block->if_true();
-  if (dropped == plan_->loop.header || dropped == plan_->loop.header->merge) return target;
-  return !is_back_edge(block, dropped) && (dropped->is_exit() || has_one_way_in(dropped)) ? target : nullptr;
+  if (dropped == plan_->loop.header || !original(dropped)) return target;
+  if (is_back_edge(block, dropped)) return nullptr;
+  return !module_.has(Feature::Structured) || dropped->is_exit() || has_one_way_in(dropped) ? target : nullptr;
 }
 
 void TripCopier::copy_edge(Block* from, Edge edge) {
@@ -168,13 +184,14 @@ void TripCopier::copy_edge(Block* from, Edge edge) {
     std::ranges::transform(header_phis_, next_values_.begin(), incoming);
     return;
   }
-  if (edge.block == plan_->loop.header->merge) {
+  Original* const inside = original(edge.block);
+  if (!inside) {
     const uint32_t position = editor_.add_edge(from, edge.block);
     for (const Value phi : function_.phis(edge.block)) function_.set_operand(phi, position, incoming(phi));
     return;
   }
 
-  Original& to = original(edge.block);
+  Original& to = *inside;
   if (!to.copy && edge.block == plan_->scope_start) {
     Block* const scope = editor_.add_block();
     editor_.add_edge(from, scope);

@@ -22,8 +22,9 @@ class TripCopier {
     uint32_t first_source;
   };
 
-  Original& original(const Block* block) { return originals_[block->index - plan_->loop.header->index]; }
-  Block* copy_of(const Block* block) { return block ? original(block).copy : nullptr; }
+  /// Null for a block outside the loop.
+  Original* original(const Block* block);
+  Block* copy_of(const Block* block);
   Value in_copy(Value value) const;
   void stand_in(Value value, Value copy);
   Value place(Value value, Value copy, Block* block);
@@ -33,7 +34,7 @@ class TripCopier {
   void copy_phis(const Original& at);
   void copy_instruction(Value value, Block* block);
   void copy_branch(const Original& at, uint64_t trip);
-  const Block* known_target(const Block* block, uint64_t trip) const;
+  const Block* known_target(const Block* block, uint64_t trip);
   void copy_edge(Block* from, Edge edge);
   Block* open_scope(Block* scope);
   void copy_headers();

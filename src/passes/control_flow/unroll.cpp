@@ -9,6 +9,7 @@
 #include "analysis/cache.h"
 #include "analysis/loops.h"
 #include "passes/calls/loop_exits.h"
+#include "passes/control_flow/kernel_loops.h"
 #include "passes/control_flow/trip_copier.h"
 #include "passes/control_flow/unroll_costs.h"
 #include "passes/transformation.h"
@@ -34,8 +35,13 @@ class Unroller {
     while (std::ranges::any_of(function_.blocks(), [&](const Block* block) { return is_permitted(block); })) {
       plans_.clear();
       has_inner_loops_ = false;
-      choose();
-      route_values();
+      std::optional<KernelLoops> kernel_loops;
+      if (module_.has(Feature::Structured)) {
+        choose();
+        route_values();
+      } else {
+        choose_in_kernel(kernel_loops.emplace(function_));
+      }
       if (plans_.empty()) return;
       FlowEditor editor(function_);
       TripCopier copier(function_, editor, budget_.debug);
@@ -46,7 +52,7 @@ class Unroller {
       editor.finish();
       function_.sweep();
       if (!has_inner_loops_ || chosen_) return;
-      budget_.code -= std::min<uint64_t>(budget_.code, function_.blocks().size() / blocks_per_unit_of_budget);
+      pay_for_visits(function_.blocks().size());
     }
   }
 
@@ -104,6 +110,33 @@ class Unroller {
     return None;
   }
 
+  void choose_in_kernel(KernelLoops& all_loops) {
+    for (Block* header : function_.blocks()) {
+      if (!is_permitted(header)) continue;
+      if (all_loops.is_in_chosen_loop(header)) {
+        has_inner_loops_ = true;
+        continue;
+      }
+      // A kernel's loops may nest to any depth, so even to look at one has its price.
+      if (budget_.code == 0) {
+        budget_.refused_hint = true;
+        break;
+      }
+      const std::optional<UnrollPlan> plan = all_loops.plan(header);
+      pay_for_visits(all_loops.blocks_visited());
+      if (!plan) continue;
+      // At worst each value is stored, and then gets a phi with an operand for each exit.
+      const uint64_t size = all_loops.size_of_trip();
+      const uint64_t routing = size + size * plan->loop.exit_count / operands_per_unit_of_budget;
+      if (!take_from_budget(plan->loop, size + (plan->has_many_ends ? routing : 0))) continue;
+      all_loops.choose();
+      plans_.push_back(*plan);
+    }
+    if (std::ranges::any_of(plans_, &UnrollPlan::has_many_ends)) all_loops.route_values(plans_);
+  }
+
+  void pay_for_visits(uint64_t blocks) { budget_.code -= std::min(budget_.code, blocks / blocks_per_unit_of_budget); }
+
   /// At worst each value of the loop gets a phi in the merge, and each phi there has an operand for each break.
   uint64_t cost_of_trip(const UnrollPlan& plan, uint64_t size) const {
     const Loop& loop = plan.loop;
@@ -149,16 +182,18 @@ class Unroller {
 
 Unroller unroller_for(Function& function, Transformations permitted, UnrollBudget& budget) {
   using enum Transformation;
-  const Transformation reach = permitted.has(UnrollAll)       ? UnrollAll
-                               : permitted.has(UnrollSmaller) ? UnrollSmaller
-                                                              : UnrollHinted;
+  // The costs of loops without a hint are known only for shaders.
+  const Transformation reach = !function.module().has(Feature::Structured) ? UnrollHinted
+                               : permitted.has(UnrollAll)                  ? UnrollAll
+                               : permitted.has(UnrollSmaller)              ? UnrollSmaller
+                                                                           : UnrollHinted;
   return {function, reach, nullptr, budget};
 }
 
 }  // namespace
 
 void unroll_loops(Function& function, Transformations permitted, UnrollBudget& budget) {
-  if (function.module().has(Feature::Structured)) unroller_for(function, permitted, budget).run();
+  unroller_for(function, permitted, budget).run();
 }
 
 Vector<UnrollObstacle> find_unroll_obstacles(Function& function, Transformations permitted) {

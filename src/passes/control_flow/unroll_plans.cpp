@@ -26,15 +26,6 @@ bool has_continues(const Constructs& nesting, Block* header) {
   return nesting.at_end(before).construct != header || only_way_on(before, header) != target;
 }
 
-bool phis_are_well_typed(const Function& function, const Block* block) {
-  const Module& module = function.module();
-  for (const Value phi : function.phis(block)) {
-    const auto differs = [&](Value operand) { return module.type(operand) != module.type(phi); };
-    if (std::ranges::any_of(module.operands(phi), differs)) return false;
-  }
-  return true;
-}
-
 bool can_relay_breaks(const Function& function, const UnrollPlan& plan) {
   const Module& module = function.module();
   const auto fits_phi = [&](Value value) { return can_phi(module, module.type(value)); };
@@ -43,6 +34,15 @@ bool can_relay_breaks(const Function& function, const UnrollPlan& plan) {
 }
 
 }  // namespace
+
+bool phis_are_well_typed(const Function& function, const Block* block) {
+  const Module& module = function.module();
+  for (const Value phi : function.phis(block)) {
+    const auto differs = [&](Value operand) { return module.type(operand) != module.type(phi); };
+    if (std::ranges::any_of(module.operands(phi), differs)) return false;
+  }
+  return true;
+}
 
 std::optional<UnrollPlan> plan_unrolling(Function& function, const Loop& loop) {
   Block* const header = loop.header;

@@ -14,13 +14,17 @@ struct UnrollPlan {
   Header scope_kind = Header::None;
   /// Whether breaks have to leave that scope by its end, and go on from there.
   bool relays_breaks = false;
+  /// In a kernel, the loop's own blocks in their order. Others may lie between them.
+  std::span<Block* const> blocks{};
 
   bool is_in_scope(const Block* block) const {
     return block && block->index >= scope_start->index && block->index < loop.header->continue_target->index;
   }
 };
 
-/// For a loop whose trips are bounded. None if no structure can hold the copies.
+bool phis_are_well_typed(const Function& function, const Block* block);
+
+/// For a shader's loop whose trips are bounded. None if no structure can hold the copies.
 std::optional<UnrollPlan> plan_unrolling(Function& function, const Loop& loop);
 
 /// What the scope makes for the rest of its trip. A value may be listed more than once.
