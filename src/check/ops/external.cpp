@@ -109,14 +109,18 @@ void read_clock(Machine& machine, const Instruction& in) {
 }
 
 // The components are independent, so it does not matter whether a vector is interpolated whole or in parts.
+// Before legalization the operand may be the input's value, in place of its address.
 void interpolate(Machine& machine, const Instruction& in) {
+  const bool takes_pointer = in[0].type->is_pointer();
   for (const Lane lane : machine.active) {
     const Cell pointer = machine.at(in[0], 0, lane);
-    if (!machine.require_defined(pointer, lane, in)) continue;
+    if (takes_pointer && !machine.require_defined(pointer, lane, in)) continue;
     size_t component = 0;
-    for (const Leaf& leaf : in[0].pointee->leaves()) {
+    for (const Leaf& leaf : (takes_pointer ? in[0].pointee : in[0].type)->leaves()) {
       Digest digest(machine, in, lane, static_cast<uint64_t>(in.op));
-      digest.add(0, leaf.scalar, machine.load(lane, pointer.bits + leaf.offset, leaf.scalar));
+      digest.add(0, leaf.scalar,
+                 takes_pointer ? machine.load(lane, pointer.bits + leaf.offset, leaf.scalar)
+                               : machine.at(in[0], component, lane));
       digest.add(1, in[1]);
       machine.at(in.result, component++, lane) = digest.draw(0, leaf.scalar);
     }
