@@ -1,6 +1,7 @@
 #include "pipeline/legalization.h"
 
 #include "ir/decorations.h"
+#include "passes/descriptors/conversions.h"
 #include "passes/features/conversions.h"
 #include "passes/interface/conversions.h"
 #include "passes/legalize/conversions.h"
@@ -42,6 +43,7 @@ class Legalizer {
       Cleaner(function_, steps_).promote_and_clean();
     }
     unroll(nullptr);
+    steps_.run("remove-undefined-outputs", function_, [&] { remove_undefined_outputs(function_); });
     if (!function_.module().has(Feature::HasHandles)) return;
     steps_.run("repair-image-accesses", function_, [&] {
       attach_texel_pointers(function_);
@@ -92,10 +94,12 @@ bool has_variable_offset(const Function& function) {
 void prepare_legalization(Module& module, Steps& steps) {
   if (!module.has(Feature::Structured)) return;
   steps.run("inline-illegal-calls", module, [&] { inline_illegal_calls(module, true); });
-  if (!module.has(Feature::HasHandles)) return;
   ReferenceTypes types(module);
   for_each_shader_body(module, [&](Function& function) {
-    steps.run("detach-texel-pointers", function, [&] { detach_texel_pointers(function, types); });
+    steps.run("detach-locals", function, [&] {
+      if (module.has(Feature::HasHandles)) detach_texel_pointers(function, types);
+      if (module.glsl_import) detach_interpolants(function);
+    });
   });
 }
 
@@ -110,10 +114,12 @@ void legalize(Module& module, Steps& steps, const Request& request) {
       Legalizer(function, steps, types, budget).run();
       has_offset = has_offset || (module.has(Feature::HasHandles) && has_variable_offset(function));
     });
+    steps.run("unlist-holders", module, [&] { unlist_holders(module, types); });
     if (has_offset)
       request.result.warnings.emplace_back(
           "a texel offset is not constant, which Vulkan allows only with maintenance8");
   }
+  steps.run("legalize-multidim-array", module, [&] { legalize_multidim_array(module, request); });
   steps.run("interpolate-fixup", module, [&] { fix_interpolations(module, request); });
   steps.run("invocation-interlock-placement", module, [&] { place_invocation_interlock(module, request); });
   steps.run("remove-unused-interface-variables", module, [&] { remove_unused_interface_variables(module, request); });

@@ -9,12 +9,29 @@ namespace hone {
 /// These resolve nearly every resource by themselves.
 inline constexpr Transformations legalization_needs = [] {
   using enum Transformation;
-  return Transformations{
-      DeadFunctions,       WrapKills,           Inline,        InlineEarlyReturns, PrivateToLocal,
-      SplitLocals,         ConvertAccessChains, PromoteLocals, Simplify,           CombineAccessChains,
-      DeadBranches,        ValueNumbering,      DeadCode,      MergeBlocks,        BypassEmptyBlocks,
-      CopyPropagateArrays, ReduceLoadSize,      UnrollHinted,  PropagateConstants, SplitPhis,
-      DeadInserts,         DeadVectorComponents};
+  return Transformations{DeadFunctions,
+                         WrapKills,
+                         Inline,
+                         InlineEarlyReturns,
+                         PrivateToLocal,
+                         SplitLocals,
+                         ConvertAccessChains,
+                         PromoteLocals,
+                         Simplify,
+                         CombineAccessChains,
+                         DeadBranches,
+                         ValueNumbering,
+                         DeadCode,
+                         MergeBlocks,
+                         BypassEmptyBlocks,
+                         CopyPropagateArrays,
+                         ReduceLoadSize,
+                         UnrollHinted,
+                         PropagateConstants,
+                         SplitPhis,
+                         DeadInserts,
+                         DeadVectorComponents,
+                         WriteOnlyVariables};
 }();
 
 /// Before the first pass.

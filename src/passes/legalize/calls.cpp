@@ -10,8 +10,19 @@
 namespace hone {
 namespace {
 
+/// A function's own variable is apart from its other variables, and from all that its callers pass.
+bool are_apart(const Module& module, Value one_root, Value other_root) {
+  const auto excludes = [](Op a, Op b) {
+    return a == Op::Variable && (b == Op::Variable || b == Op::FunctionParameter);
+  };
+  return excludes(module.op(one_root), module.op(other_root)) || excludes(module.op(other_root), module.op(one_root));
+}
+
+/// `a` points into a local, and `b` is any argument.
 bool may_chains_overlap(const Module& module, Value a, Value b) {
-  if (root_pointer(module, a) != root_pointer(module, b)) return false;
+  if (!is_pointer_to(module, module.type(b), spv::StorageClass::Function)) return false;
+  if (root_pointer(module, a) != root_pointer(module, b))
+    return !are_apart(module, root_pointer(module, a), root_pointer(module, b));
   if (!is_access_chain(module.op(a)) || !is_access_chain(module.op(b))) return true;
   const std::span<const Value> first = module.operands(a);
   const std::span<const Value> second = module.operands(b);
@@ -103,7 +114,9 @@ class IllegalCalls {
       if (root == Op::FunctionParameter) return is_inlined;
       return for_references_ && !is_variable(root) && types_.is_reference(module_.type(argument));
     };
-    if (!call_fits(module_, call, target) || (for_references_ && needs_inlining_for_chains(module_, call)) ||
+    const bool is_forbidden =
+        for_references_ && (needs_inlining_for_chains(module_, call) || passes_forbidden_class(module_, call));
+    if (!call_fits(module_, call, target) || is_forbidden ||
         std::ranges::any_of(module_.operands(call).subspan(1), is_handed_on))
       doom(target);
   }
@@ -126,6 +139,25 @@ bool is_illegal_argument(const Module& module, Value argument) {
   return !is_in(spv::StorageClass::UniformConstant) &&
          !(is_in(spv::StorageClass::StorageBuffer) && module.has(Feature::VariableBufferPointers)) &&
          !(is_in(spv::StorageClass::Workgroup) && module.has(Feature::VariableWorkgroupPointers));
+}
+
+bool passes_forbidden_class(const Module& module, Value call) {
+  return std::ranges::any_of(module.operands(call).subspan(1), [&](Value argument) {
+    using enum spv::StorageClass;
+    const Type type = module.type(argument);
+    if (!pointee(module, type) || !module[type].has(Flag::Opaque)) return false;
+    switch (module[type].literal_as<spv::StorageClass>(0)) {
+      case UniformConstant:
+      case Function:
+      case Private:
+      case Workgroup:
+      case AtomicCounter:
+      case TileImageEXT:
+      case ShaderRecordBufferKHR: return false;
+      case StorageBuffer: return !module.has(Feature::VariableBufferPointers);
+      default: return true;
+    }
+  });
 }
 
 void inline_illegal_calls(Module& module, bool for_references) {

@@ -1,6 +1,6 @@
 //   r = sample(choose(tag, a, b), uv)    =>    dx = DPdx(uv);  dy = DPdy(uv);
-//                                              if (tag == 0) r = sampleGrad(a, uv, dx, dy); else r = sampleGrad(b,
-//                                              ...);
+//                                              if (tag == 0) r = sampleGrad(a, uv, dx, dy);
+//                                              else          r = sampleGrad(b, uv, dx, dy);
 //
 // Each invocation makes the one access that it made before, and all meet again right after it. Only derivatives notice
 // that they have parted, so these are taken first, unless all go the same way. What has no form with explicit
@@ -11,6 +11,7 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
+#include "passes/debug/debug_values.h"
 #include "passes/legalize/references.h"
 
 namespace hone {
@@ -106,7 +107,7 @@ class Brancher {
         if (module_.op(value) == Op::Phi) {
           phis.push_back(value);
         } else if (!note_if_derived(value) && has_derived_operand(value)) {
-          is_debug(module_.op(value)) ? function_.erase(value) : accesses_.push_back(value);
+          is_debug(module_.op(value)) ? lose_value_with_its_type(function_, value) : accesses_.push_back(value);
         }
       }
     }

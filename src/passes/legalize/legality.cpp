@@ -1,6 +1,8 @@
 // What legalization answers for. Other rules of Vulkan are the validator's business.
 #include "ir/effects.h"
 #include "passes/calls/call_sites.h"
+#include "passes/interface/entry_points.h"
+#include "passes/interface/stage_interface.h"
 #include "passes/legalize/image_operands.h"
 #include "passes/legalize/legalize.h"
 
@@ -31,14 +33,10 @@ bool uses_missing_reference(const Module& module, Value value, ReferenceTypes& t
   });
 }
 
-bool is_interpolation(Op op) {
-  return op == Op::GlslInterpolateAtCentroid || op == Op::GlslInterpolateAtSample || op == Op::GlslInterpolateAtOffset;
-}
-
 void refuse_illegal_call(Module& module, Value call, const ReferenceTypes& types) {
   const auto is_illegal = [&](Value argument) { return is_illegal_argument(module, argument); };
   const bool returns_pointer = pointee(module, module.type(call)) && types.is_reference(module.type(call));
-  if (!call_fits(module, call, callee(module, call)) || returns_pointer ||
+  if (!call_fits(module, call, callee(module, call)) || returns_pointer || passes_forbidden_class(module, call) ||
       std::ranges::any_of(module.operands(call), is_illegal))
     refuse_resource(module, call, "is handed over in a call that cannot be inlined");
 }
@@ -64,13 +62,22 @@ void refuse_illegal_code(Function& function, ReferenceTypes& types) {
       if (inst.op == Op::FunctionCall) refuse_illegal_call(module, value, types);
       if (is_interpolation(inst.op) &&
           !is_pointer_to(module, module.type(module.operand(value, 0)), spv::StorageClass::Input))
-        refuse_resource(module, value, "is interpolated, and cannot be traced to an input");
+        refuse_resource(module, value, "goes into an interpolated value that is no plain copy of an input");
       if (!has_bit(image_operand_mask(inst), spv::ImageOperands::Offset) && wanted_constant_offset(module, value))
         refuse_resource(module, value, "is accessed with a texel offset that has to be constant, and is not");
     }
   }
   if (const Value held = find_held_reference(function, types))
     refuse_resource(module, held, "is held in a variable or a value, and cannot be traced to its declaration");
+}
+
+void unlist_holders(Module& module, ReferenceTypes& types) {
+  Vector<Value> listed(module.arena());
+  for (const Value entry_point : entry_points_of(module)) {
+    listed.assign(listed_variables(module, entry_point));
+    listed.erase_if([&](Value variable) { return types.is_holder(module.type(variable)); });
+    set_listed_variables(module, entry_point, listed);
+  }
 }
 
 void spread_non_uniform(Function& function) {

@@ -16,6 +16,8 @@ void inline_illegal_calls(Module& module, bool for_references);
 void copy_chain_arguments(Function& function);
 /// Whether an argument is a pointer that only a variable or a parameter may be.
 bool is_illegal_argument(const Module& module, Value argument);
+/// Whether a call passes a pointer of a storage class that no parameter may have, such as Uniform or Input.
+bool passes_forbidden_class(const Module& module, Value call);
 
 // storage_classes.cpp
 
@@ -27,6 +29,13 @@ void retype_pointers(Function& function);
 /// Has each texel pointer into a local take the image's value, so that the local's address is not needed.
 void detach_texel_pointers(Function& function, ReferenceTypes& types);
 void attach_texel_pointers(Function& function);
+
+// stage_copies.cpp
+
+/// Has each interpolation of a local take the local's value.
+void detach_interpolants(Function& function);
+/// Removes the stores of undefined values to outputs.
+void remove_undefined_outputs(Function& function);
 
 // offsets.cpp
 
@@ -45,6 +54,8 @@ void unroll_to_resolve(Function& function, const Choices* choices, UnrollBudget&
 Value find_held_reference(const Function& function, ReferenceTypes& types);
 /// Throws an `InputError` about the first thing that legalization should have removed.
 void refuse_illegal_code(Function& function, ReferenceTypes& types);
+/// Takes the Private variables with references off the entry points' lists, where even to preserve them is illegal.
+void unlist_holders(Module& module, ReferenceTypes& types);
 /// Marks what is derived from a NonUniform pointer or handle, which a front end cannot see through a variable.
 void spread_non_uniform(Function& function);
 

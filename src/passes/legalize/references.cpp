@@ -1,11 +1,12 @@
 #include "passes/legalize/references.h"
 
-#include "grammar/operand_walk.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/effects.h"
+#include "ir/names.h"
 #include "ir/preamble.h"
 #include "ir/source_line.h"
+#include "passes/debug/debug_values.h"
 
 namespace hone {
 namespace {
@@ -35,27 +36,22 @@ Value load_part(Module& module, Builder builder, Value whole, std::span<const Wo
   return load;
 }
 
-std::string own_name(const Module& module, Value value) {
-  std::string name;
-  module.for_each_annotation(value, [&](Value annotation) {
-    if (module.op(annotation) == Op::Name) name = decode_string(module[annotation].literals());
-  });
-  return name;
-}
-
-/// Searches breadth first through pointers and handles, and prefers a variable to a named value.
+/// Searches breadth first, and prefers a variable to a named value. Data is followed only if no pointer or handle can
+/// be.
 std::string nearest_name(Module& module, Value start) {
+  const auto is_opaque = [&](Value value) { return module[module.type(value)].has(Flag::Opaque); };
+  const bool follows_data = std::ranges::none_of(module.operands(start), is_opaque);
   ValueSet seen(module);
   Vector<Value> found(module.arena(), 1, start);
   std::string name;
   for (uint32_t i = 0; i < found.size(); ++i) {
     const Value value = found[i];
-    const std::string own = own_name(module, value);
+    const std::string own = name_of(module, value);
     if (is_variable(module.op(value)))
       return own.empty() ? '%' + std::to_string(module.source_id(value)) : '\'' + own + '\'';
     if (name.empty() && !own.empty()) name = '\'' + own + '\'';
     for (const Value operand : module.operands(value)) {
-      if (module[module.type(operand)].has(Flag::Opaque) && !module.function(operand) && seen.insert(operand))
+      if ((follows_data || is_opaque(operand)) && !module.function(operand) && seen.insert(operand))
         found.push_back(operand);
     }
   }
@@ -158,7 +154,7 @@ void load_descriptors_singly(Function& function, ReferenceTypes& types) {
   });
   for (const Value value : debug) {
     const auto is_erased = [&](Value operand) { return module[operand].has(Flag::Erased); };
-    if (std::ranges::any_of(module.operands(value), is_erased)) function.erase(value);
+    if (std::ranges::any_of(module.operands(value), is_erased)) lose_value_with_its_type(function, value);
   }
 
   uint32_t budget = max_descriptors_loaded;
