@@ -2,23 +2,27 @@
 
 #include <iostream>
 #include <string>
+#include <string_view>
 
 #include "generator/generator.h"
 #include "generator/tool_support.h"
 
 int main(int argc, char** argv) {
   using namespace hone::generator;
-  if (argc != 4) {
-    std::cerr << "usage: generate_programs FIRST_SEED COUNT FOLDER\n\nWrites FOLDER/SEED.spv for each seed.\n";
+  const bool resources = argc > 1 && std::string_view(argv[1]) == "--resources";
+  const int first = resources ? 2 : 1;
+  if (argc != first + 3) {
+    std::cerr << "usage: generate_programs [--resources] FIRST_SEED COUNT FOLDER\n\n"
+                 "Writes FOLDER/SEED.spv for each seed. With --resources, the programs need --legalize-hlsl.\n";
     return 2;
   }
   try {
-    const uint64_t first_seed = parse_number(argv[1]);
-    const uint64_t count = parse_number(argv[2]);
-    const std::filesystem::path folder = argv[3];
+    const uint64_t first_seed = parse_number(argv[first]);
+    const uint64_t count = parse_number(argv[first + 1]);
+    const std::filesystem::path folder = argv[first + 2];
     std::filesystem::create_directories(folder);
     for (uint64_t seed = first_seed; seed - first_seed < count; ++seed) {
-      write_module(folder / (std::to_string(seed) + ".spv"), generate(seed));
+      write_module(folder / (std::to_string(seed) + ".spv"), resources ? generate_unlegalized(seed) : generate(seed));
     }
     return 0;
   } catch (const std::exception& error) {

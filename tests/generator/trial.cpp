@@ -18,6 +18,12 @@ spv_target_env vulkan_for(Word version) {
   return version == spirv_version(1, 5) ? SPV_ENV_VULKAN_1_2 : SPV_ENV_VULKAN_1_3;
 }
 
+/// A program with resources is slow to interpret, and nearly all its choices already differ from quad to quad.
+check::Options settings_for(const Options& options) {
+  if (std::ranges::count(options.transformations, "legalize-hlsl") == 0) return {};
+  return {.min_runs = 5};
+}
+
 }  // namespace
 
 std::optional<std::string> validation_error(std::span<const uint32_t> words, bool before_legalization) {
@@ -48,6 +54,8 @@ std::vector<Options> options_for_seed(uint64_t seed, unsigned lists) {
 
 std::vector<Options> legalizing_options_for_seed(uint64_t seed, unsigned lists) {
   std::vector<Options> all = options_for_seed(seed, lists);
+  if (seed % 4 == 3) all[0].preset = Preset::Size;
+  all[0].preserve_bindings = all[0].preserve_interface = seed % 3 == 2;
   all.insert(all.begin(), {.preset = Preset::None});
   for (Options& options : all) options.transformations.emplace_back("legalize-hlsl");
   return all;
@@ -59,7 +67,7 @@ std::optional<Failure> run_trial(std::span<const uint32_t> input, const Options&
   if (!result.warnings.empty()) return Failure{"warning", result.warnings[0], result.words};
   if (const auto error = validation_error(result.words)) return Failure{"invalid-output", *error, result.words};
 
-  const check::Report report = check::compare(input, result.words);
+  const check::Report report = check::compare(input, result.words, settings_for(options));
   if (report.verdict == check::Verdict::Same) return std::nullopt;
   return Failure{report.verdict == check::Verdict::Differs ? "differs" : "no-verdict", report.message, result.words};
 }

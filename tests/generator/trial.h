@@ -17,7 +17,7 @@ std::optional<std::string> validation_error(std::span<const uint32_t> words, boo
 /// `-O` first, then `lists` random lists of transformations.
 std::vector<Options> options_for_seed(uint64_t seed, unsigned lists);
 
-/// `--legalize-hlsl` alone, and then with each of those.
+/// `--legalize-hlsl` alone, and then with each of those. Some seeds get `-Os` for `-O`, or preserve the interface.
 std::vector<Options> legalizing_options_for_seed(uint64_t seed, unsigned lists);
 
 struct Failure {

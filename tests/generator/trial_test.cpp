@@ -5,7 +5,9 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 #include "generator/generator.h"
 #include "generator/instructions.h"
@@ -62,6 +64,57 @@ TEST(Trial, NoticesBranchesThatGoTheWrongWay) {
     follows_merge = instruction.op == Op::SelectionMerge;
   });
   EXPECT_GE(count_outcomes("differs", swap_arms), programs / 3);
+}
+
+const Options legalizing = {.preset = Preset::None, .transformations = {"legalize-hlsl"}};
+
+/// Legalizes, and then has the last access to a descriptor of this class use another of the same type.
+Optimizer confusing(spv::StorageClass storage, bool& has_confused) {
+  return [storage, &has_confused](std::span<const uint32_t> words, const Options& options) {
+    Listing listing = decode(Context().optimize(words, options).words).value_or(Listing{});
+    std::map<Word, Word> others;
+    std::map<Word, Word> latest_of_type;
+    Word* last_use = nullptr;
+    for (Instruction& instruction : listing.instructions) {
+      std::vector<Word>& operands = instruction.operands;
+      if (instruction.op == Op::Variable && operands[0] == static_cast<Word>(storage)) {
+        if (const Word other = std::exchange(latest_of_type[instruction.type], instruction.result))
+          others[instruction.result] = other;
+      } else if ((instruction.op == Op::Load || instruction.op == Op::AccessChain) && others.contains(operands[0])) {
+        last_use = operands.data();
+      }
+    }
+    has_confused = last_use != nullptr;
+    if (has_confused) *last_use = others[*last_use];
+    return Result{encode(listing), {}, {}};
+  };
+}
+
+// The access that is changed is often one arm of a choice, and some arms can never be taken.
+TEST(Trial, NoticesOneAccessToTheWrongResource) {
+  for (const auto storage : {spv::StorageClass::UniformConstant, spv::StorageClass::StorageBuffer}) {
+    constexpr unsigned wanted = 8;
+    unsigned tried = 0;
+    unsigned noticed = 0;
+    for (uint64_t seed = 0; tried < wanted && seed < 200; ++seed) {
+      const std::vector<uint32_t> input = generate_unlegalized(seed);
+      bool has_confused = false;
+      Result wrong = confusing(storage, has_confused)(input, legalizing);
+      if (!has_confused) continue;
+      ++tried;
+      const auto failure =
+          run_trial(input, legalizing, [&](std::span<const uint32_t>, const Options&) { return wrong; });
+      noticed += failure && failure->kind == "differs" ? 1 : 0;
+    }
+    EXPECT_GE(noticed, wanted * 3 / 4);
+  }
+}
+
+TEST(Trial, FailsAnOptimizerThatDoesNotLegalize) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    const auto failure = run_trial(generate_unlegalized(seed), legalizing, rewriting([](Instruction&) {}));
+    EXPECT_EQ(failure.value_or(Failure{}).kind, "invalid-output");
+  }
 }
 
 TEST(Trial, NoticesInvalidOutput) { EXPECT_EQ(outcome(0, replacing(Op::IAdd, Op::FAdd)), "invalid-output"); }

@@ -114,13 +114,7 @@ bool try_seeds(const Settings& settings) {
 bool replay(std::string_view path, Arguments flags) {
   Options options{.preset = Preset::None};
   for (const std::string_view flag : flags) {
-    if (flag == "-O") {
-      options.preset = Preset::Performance;
-    } else if (flag.starts_with("--")) {
-      options.transformations.emplace_back(flag.substr(2));
-    } else {
-      throw std::invalid_argument("not a flag: " + std::string(flag));
-    }
+    if (const auto refusal = add_flag(options, flag)) throw std::invalid_argument(*refusal);
   }
   const std::vector<uint32_t> input = read_module(path);
   const auto error = validation_error(input, std::ranges::count(flags, "--legalize-hlsl") != 0);

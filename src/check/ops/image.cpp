@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <vector>
 
 #include "check/ops/digest.h"
 #include "check/ops/ops.h"
@@ -52,6 +53,15 @@ void for_each_extra(const Instruction& in, size_t first, Visit visit) {
   }
 }
 
+struct Extra {
+  uint64_t role;
+  const Operand* operand;
+};
+
+constexpr uint64_t bias_role = hash(Op::ImageRead, ImageOperands::Bias, 0U);
+constexpr uint64_t x_slope_role = hash(Op::ImageRead, ImageOperands::Grad, 0U);
+constexpr uint64_t y_slope_role = hash(Op::ImageRead, ImageOperands::Grad, 1U);
+
 /// A sample that works out its derivatives is the same as one that is given them.
 Op with_explicit_lod(Op op) {
   switch (op) {
@@ -65,10 +75,9 @@ Op with_explicit_lod(Op op) {
   }
 }
 
-/// The derivative of the position that is sampled, which a projective coordinate gives only after its division.
-Real slope_of(Machine& machine, const FloatUnit& unit, const Instruction& in, uint32_t component, Lane lane,
-              unsigned axis) {
-  if (!name_has(in.op, "Proj")) return derivative(machine, unit, in[1], component, lane, axis, false);
+/// A projective coordinate gives the position that is sampled only after its division.
+Real projective_slope(Machine& machine, const FloatUnit& unit, const Instruction& in, uint32_t component, Lane lane,
+                      unsigned axis) {
   const uint32_t divisor = std::min(dimensions(image_type(*in[0].type)), in[1].cells - 1);
   const auto position = [&](unsigned at) {
     return unit.read(machine.row(in[1], component)[at]) / unit.read(machine.row(in[1], divisor)[at]);
@@ -80,7 +89,10 @@ void sample(Machine& machine, const Instruction& in) {
   const Type& image = image_type(*in[0].type);
   const Operand& coordinate = in[1];
   const bool is_implicit = uses_implicit_lod(in.op);
-  const uint32_t count = coordinate_count(image, coordinate) + (name_has(in.op, "Proj") ? 1 : 0);
+  const bool is_projective = name_has(in.op, "Proj");
+  const uint32_t count = coordinate_count(image, coordinate) + (is_projective ? 1 : 0);
+  std::vector<Extra> extras;
+  for_each_extra(in, 2, [&](uint64_t role, const Operand& operand) { extras.push_back({role, &operand}); });
   const FloatUnit unit = machine.float_unit(coordinate.scalar(), in);
   machine.charge(8 * machine.active.size());
   for (const Lane lane : machine.active) {
@@ -91,26 +103,27 @@ void sample(Machine& machine, const Instruction& in) {
     const auto add_slope = [&](uint32_t component, unsigned axis, Real slope) {
       digest.add(hash(2, 2 * component + axis), slope.value * scale.value / 8, slope.state | scale.state);
     };
-    for_each_extra(in, 2, [&](uint64_t role, const Operand& operand) {
+    for (const Extra& extra : extras) {
+      const Operand& operand = *extra.operand;
       const auto read = [&](uint32_t i) {
         return machine.float_unit(operand.scalar(), in).read(machine.at(operand, i, lane));
       };
-      const auto is = [&](ImageOperands kind, unsigned i) {
-        return role == hash(Op::ImageRead, kind, i) && is_float(operand.scalar());
-      };
-      if (is_implicit && is(ImageOperands::Bias, 0)) {
+      const auto is = [&](uint64_t role) { return extra.role == role && is_float(operand.scalar()); };
+      if (is_implicit && is(bias_role)) {
         scale = unit.read(unit.write(unit.approximate(std::exp2(read(0).value), read(0).state)));
-      } else if (is(ImageOperands::Grad, 0) || is(ImageOperands::Grad, 1)) {
-        for (uint32_t i = 0; i < operand.cells; ++i) add_slope(i, is(ImageOperands::Grad, 1) ? 1 : 0, read(i));
+      } else if (is(x_slope_role) || is(y_slope_role)) {
+        for (uint32_t i = 0; i < operand.cells; ++i) add_slope(i, is(y_slope_role) ? 1 : 0, read(i));
       } else {
-        digest.add(role, operand);
+        digest.add(extra.role, operand);
       }
-    });
+    }
     if (is_implicit && !quad_is_whole(machine, lane)) {
       digest.add(2, 0, State::Undefined);
     } else if (is_implicit) {
       for (uint32_t i = 0; i < 2 * std::min(dimensions(image), count); ++i) {
-        add_slope(i / 2, i % 2, slope_of(machine, unit, in, i / 2, lane, i % 2));
+        add_slope(i / 2, i % 2,
+                  is_projective ? projective_slope(machine, unit, in, i / 2, lane, i % 2)
+                                : derivative(machine, unit, coordinate, i / 2, lane, i % 2, false));
       }
     }
     digest.draw_result();
