@@ -111,6 +111,7 @@ TEST(Trial, NoticesOneAccessToTheWrongResource) {
 }
 
 TEST(Trial, FailsAnOptimizerThatDoesNotLegalize) {
+  if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << "This needs SPIRV-Tools 2026.4.";
   for (uint64_t seed = 0; seed < 8; ++seed) {
     const auto failure = run_trial(generate_unlegalized(seed), legalizing, rewriting([](Instruction&) {}));
     EXPECT_EQ(failure.value_or(Failure{}).kind, "invalid-output");
