@@ -76,7 +76,7 @@ void switch_descriptorset(Module& module, const Request& request) {
   const auto [from, to] = *descriptors::parse_pair(request.value);
   if (from == to) return;
   for (const Value variable : descriptors::resources_of(module)) {
-    if (descriptors::decoration_value(module, variable, spv::Decoration::DescriptorSet) != from) continue;
+    if (decoration_number(module, variable, spv::Decoration::DescriptorSet) != from) continue;
     move_variable(module, variable, spv::Decoration::DescriptorSet, to, "switch-descriptorset", request.result);
   }
 }

@@ -52,7 +52,7 @@ class BindingCounter {
 
   Word binding(const Parts& parts, PartId leaf) const {
     const Value variable = parts[leaf].variable;
-    uint64_t number = decoration_value(module_, variable, spv::Decoration::Binding).value_or(0);
+    uint64_t number = decoration_number(module_, variable, spv::Decoration::Binding).value_or(0);
     for (PartId id = leaf; parts[id].parent; id = parts[id].parent) {
       const Type whole = parts[parts[id].parent].type;
       const uint32_t step = parts[id].step;

@@ -24,11 +24,6 @@ Vector<Value> resources_of(const Module& module) {
   return found;
 }
 
-std::optional<Word> decoration_value(const Module& module, Value object, spv::Decoration decoration) {
-  const Inst* const found = find_decoration(module, object, decoration);
-  return found && found->literals().size() > 1 ? std::optional(found->literal(1)) : std::nullopt;
-}
-
 void remove_decoration(Module& module, Value object, spv::Decoration decoration) {
   if (!has_decoration(module, object, decoration)) return;
   module.remove_annotations_if(object, [&](const Inst& inst) {
@@ -50,8 +45,8 @@ void set_decoration(Module& module, Value object, spv::Decoration decoration, Wo
 }
 
 std::optional<DescriptorSlot> slot_of(const Module& module, Value variable) {
-  const std::optional<Word> set = decoration_value(module, variable, spv::Decoration::DescriptorSet);
-  const std::optional<Word> binding = decoration_value(module, variable, spv::Decoration::Binding);
+  const std::optional<Word> set = decoration_number(module, variable, spv::Decoration::DescriptorSet);
+  const std::optional<Word> binding = decoration_number(module, variable, spv::Decoration::Binding);
   return set && binding ? std::optional(DescriptorSlot{*set, *binding}) : std::nullopt;
 }
 
@@ -85,9 +80,9 @@ void refuse_use(const Module& module, Value variable, Value user) {
 
 InterfacePlace place_of(const Module& module, Value variable) {
   return {.name = name_of(module, variable),
-          .set = decoration_value(module, variable, spv::Decoration::DescriptorSet),
-          .binding = decoration_value(module, variable, spv::Decoration::Binding),
-          .location = decoration_value(module, variable, spv::Decoration::Location)};
+          .set = decoration_number(module, variable, spv::Decoration::DescriptorSet),
+          .binding = decoration_number(module, variable, spv::Decoration::Binding),
+          .location = decoration_number(module, variable, spv::Decoration::Location)};
 }
 
 void locate(const Module& module, InterfaceEntry& entry, Value to, Vector<uint32_t> lengths, Type type) {

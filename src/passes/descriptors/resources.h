@@ -7,6 +7,7 @@
 #include "ir/decorations.h"
 #include "ir/names.h"
 #include "ir/types.h"
+#include "passes/interface/locations.h"
 
 namespace hone::descriptors {
 
@@ -27,7 +28,6 @@ inline Type element_type(const Module& module, Value variable) {
 /// A shader's buffers and uniforms, with a binding or without, in the order of their declarations.
 Vector<Value> resources_of(const Module& module);
 
-std::optional<Word> decoration_value(const Module& module, Value object, spv::Decoration decoration);
 void set_decoration(Module& module, Value object, spv::Decoration decoration, Word value);
 void remove_decoration(Module& module, Value object, spv::Decoration decoration);
 

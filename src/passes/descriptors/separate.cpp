@@ -1,7 +1,7 @@
 // Turns each combined image sampler, be it a variable or a parameter, into an image and a sampler.
 //
-//   sampler2D t;  texture(t)      =>      texture2D t_image;  sampler t_sampler;  texture(sampler2D(t_image,
-//   t_sampler))
+//   sampler2D t;      =>      texture2D t_image;  sampler t_sampler;
+//   texture(t)        =>      texture(sampler2D(t_image, t_sampler))
 //
 // Vulkan lets both be bound to the one descriptor, so they keep its binding.
 #include "analysis/call_graph.h"

@@ -40,9 +40,9 @@ Slots::Kind Slots::kind_of(Value variable) const {
 }
 
 std::optional<DescriptorSlot> Slots::declared_slot(Value variable) const {
-  const std::optional<Word> binding = decoration_value(module_, variable, spv::Decoration::Binding);
+  const std::optional<Word> binding = decoration_number(module_, variable, spv::Decoration::Binding);
   if (!binding) return std::nullopt;
-  return DescriptorSlot{decoration_value(module_, variable, spv::Decoration::DescriptorSet).value_or(0), *binding};
+  return DescriptorSlot{decoration_number(module_, variable, spv::Decoration::DescriptorSet).value_or(0), *binding};
 }
 
 Slots::Claim& Slots::claim_on(DescriptorSlot slot) {
@@ -69,7 +69,7 @@ DescriptorSlot Slots::for_part(Value variable) {
 }
 
 DescriptorSlot Slots::fresh(Value variable) {
-  const Word number = decoration_value(module_, variable, spv::Decoration::DescriptorSet).value_or(0);
+  const Word number = decoration_number(module_, variable, spv::Decoration::DescriptorSet).value_or(0);
   Set& set = set_numbered(number);
   if (set.end > UINT32_MAX) refuse(module_, variable, "its set has no binding left");
   set.number = number;
