@@ -126,6 +126,23 @@ TEST(CApi, GivesTheInterfaceMap) {
   EXPECT_EQ(last->to->location, HONE_ABSENT);
 }
 
+TEST(CApi, GivesTheNamesAndStridesOfEachEntryInTheMap) {
+  const OwnedResult result = c_optimize(shader_with_struct_of_samplers(), c_options({"--lower-samplers"}).get());
+  const hone_interface_entry* const maps = hone_result_interface_entry(result.get(), 0);
+  const hone_interface_entry* const gains = hone_result_interface_entry(result.get(), 1);
+  ASSERT_NE(gains, nullptr);
+  EXPECT_EQ(hone_result_interface_entry(result.get(), 2), nullptr);
+
+  EXPECT_STREQ(maps->from->name, "lights[].maps");
+  EXPECT_STREQ(maps->to->name, "lights.maps");
+  EXPECT_STREQ(maps->entry_point, "");
+  EXPECT_EQ(Binary(maps->path, maps->path + maps->path_length), (Binary{HONE_EVERY_ELEMENT, 0, HONE_EVERY_ELEMENT}));
+  EXPECT_EQ(Binary(maps->strides, maps->strides + maps->stride_count), (Binary{3, 1}));
+  EXPECT_EQ(maps->count, 6U);
+  EXPECT_EQ(gains->kind, HONE_INTERFACE_DATA);
+  EXPECT_EQ(Binary(gains->strides, gains->strides + gains->stride_count), Binary{4});
+}
+
 TEST(CApi, GivesTheLiveInputs) {
   const Binary input = samples::assemble(R"(
     OpCapability Shader

@@ -108,4 +108,25 @@ inline samples::Binary shader_with_tables() {
   )");
 }
 
+/// Declares `struct { sampler2D maps[3]; float gain; } lights[2]` at set 1, binding 4. `name` is in assembly syntax.
+inline samples::Binary shader_with_struct_of_samplers(const std::string& name = "lights") {
+  return samples::fragment_shader("OpName %lights \"" + name + R"("
+    OpMemberName %Light 0 "maps"
+    OpMemberName %Light 1 "gain"
+    OpDecorate %lights DescriptorSet 1
+    OpDecorate %lights Binding 4
+  )",
+                                  R"(
+    %two = OpConstant %uint 2
+    %three = OpConstant %uint 3
+    %image = OpTypeImage %float 2D 0 0 0 1 Unknown
+    %combined = OpTypeSampledImage %image
+    %Maps = OpTypeArray %combined %three
+    %Light = OpTypeStruct %Maps %float
+    %Lights = OpTypeArray %Light %two
+    %lights_pointer = OpTypePointer UniformConstant %Lights
+    %lights = OpVariable %lights_pointer UniformConstant
+  )");
+}
+
 }  // namespace hone::testing

@@ -14,6 +14,7 @@ hone_add_test(cli_test
   DEFINITIONS
     HONE_SANITIZED=$<BOOL:${HONE_SANITIZE}>
     HONE_PROGRAM="$<TARGET_FILE:hone>"
+    HONE_PYTHON="${Python3_EXECUTABLE}"
     HONE_VALIDATOR="$<TARGET_FILE:hone_validator>"
     HONE_STRICT_VALIDATOR="$<TARGET_FILE:hone_strict_validator>"
     HONE_FAULTY_DISK="$<TARGET_FILE:hone_faulty_disk>"
