@@ -11,16 +11,15 @@ hone_add_test(check_test
 add_dependencies(check_test hone)
 
 find_package(Vulkan QUIET)
-# The driver leaks when it is unloaded, which the sanitizers would report.
-if(Vulkan_FOUND AND NOT HONE_SANITIZE)
+if(Vulkan_FOUND)
   hone_add_test(driver_test
-    SOURCES drawing.cpp drawing_test.cpp driver_test.cpp lavapipe.cpp
+    SOURCES binding_test.cpp drawing.cpp drawing_test.cpp driver_test.cpp lavapipe.cpp
     LIBRARIES hone::hone hone_check_pairs hone_spirv_tools Vulkan::Vulkan
     DEFINITIONS HONE_SHADERS="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
   # Vulkan's structs are meant to be zero where nothing is said.
   target_compile_options(driver_test PRIVATE -Wno-missing-field-initializers)
 else()
-  message(STATUS "The interpreter is not tested against lavapipe: that needs libvulkan-dev, and no sanitizers")
+  message(STATUS "Nothing is tested on lavapipe: that needs libvulkan-dev")
   add_test(NAME Lavapipe/Driver COMMAND ${CMAKE_COMMAND} -E false)
   set_tests_properties(Lavapipe/Driver PROPERTIES DISABLED ON)
 endif()

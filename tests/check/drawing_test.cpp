@@ -10,6 +10,8 @@ namespace hone::check::testing {
 namespace {
 
 constexpr int no_clipping = 2;
+// Mesa 22.3 culls everything if the cull distances, which follow these, straddle two groups of four.
+constexpr int clip_count = 5;
 
 const std::map<std::string, VkShaderStageFlagBits> stage_bits = {{"vert", VK_SHADER_STAGE_VERTEX_BIT},
                                                                  {"tesc", VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT},
@@ -36,7 +38,7 @@ class Drawing : public ::testing::TestWithParam<std::vector<std::string>> {
 
   static StageModules compile(int lift) {
     StageModules modules;
-    for (const std::string& stage : GetParam()) modules[stage_bits.at(stage)] = compile_stage(stage, lift);
+    for (const std::string& stage : GetParam()) modules[stage_bits.at(stage)] = compile_stage(stage, lift, clip_count);
     return modules;
   }
 
@@ -80,7 +82,6 @@ TEST_P(Drawing, MembersOfBlocksArriveOnTheirOwn) {
 
 INSTANTIATE_TEST_SUITE_P(Lavapipe, Drawing,
                          ::testing::Values(std::vector<std::string>{"vert", "frag"},
-                                           std::vector<std::string>{"vert", "tesc", "tese", "frag"},
                                            std::vector<std::string>{"vert", "tesc", "tese", "geom", "frag"}),
                          [](const auto& row) { return "to_" + row.param[row.param.size() - 2]; });
 

@@ -58,11 +58,12 @@ class Driver : public ::testing::TestWithParam<Shader> {
 
   /// Returns how many values were compared.
   size_t compare_with_driver(const Binary& module, Outcome& outcome, Inputs& inputs, Regions& regions) const {
-    std::vector<Lavapipe::Bytes> buffers(binding_count);
+    std::vector<Lavapipe::Descriptor> buffers(binding_count);
     for (unsigned binding = 0; binding < binding_count; ++binding) {
+      buffers[binding].binding = binding;
       const Address start = address_of(binding, regions);
       for (size_t i = 0; i < buffer_size; ++i) {
-        buffers[binding].push_back(static_cast<uint8_t>(inputs.initial_memory(start + i, Scalar::I8)));
+        buffers[binding].bytes.push_back(static_cast<uint8_t>(inputs.initial_memory(start + i, Scalar::I8)));
       }
     }
     lavapipe_->dispatch(module, buffers);
@@ -74,7 +75,8 @@ class Driver : public ::testing::TestWithParam<Shader> {
       unsigned binding = 0;
       while (region_of(address_of(binding, regions)) != region_of(address)) ++binding;
       Cell theirs;
-      std::memcpy(&theirs.bits, &buffers.at(binding).at(address - address_of(binding, regions)), byte_size(scalar));
+      std::memcpy(&theirs.bits, &buffers.at(binding).bytes.at(address - address_of(binding, regions)),
+                  byte_size(scalar));
       EXPECT_TRUE(matches(ours, theirs, scalar))
           << regions.describe(address) << " is " << describe_value(ours, scalar) << ", but "
           << describe_value(theirs, scalar) << " on lavapipe (seed " << inputs.seed() << ")";

@@ -1,6 +1,8 @@
 #include "check/lavapipe.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <deque>
 
 #include "check/vulkan_objects.h"
 
@@ -12,12 +14,22 @@ class Dispatch : VulkanObjects {
  public:
   using VulkanObjects::VulkanObjects;
 
-  /// Returns the buffer's memory.
-  uint8_t* add_buffer(VkDeviceSize size) {
-    const Buffer buffer = make_buffer(size, VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
-    bindings_.push_back(
-        {static_cast<uint32_t>(buffers_.size()), VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
-    buffers_.push_back({buffer.handle, 0, VK_WHOLE_SIZE});
+  /// Returns the memory behind the descriptor.
+  uint8_t* add(const Lavapipe::Descriptor& descriptor) {
+    auto binding = std::ranges::find(bindings_, descriptor.binding, &VkDescriptorSetLayoutBinding::binding);
+    if (binding == bindings_.end())
+      binding = bindings_.insert(binding, {descriptor.binding, descriptor.type, 0, VK_SHADER_STAGE_COMPUTE_BIT});
+    if (binding->descriptorType != descriptor.type) throw std::runtime_error("a binding has two types of descriptor");
+    binding->descriptorCount = std::max(binding->descriptorCount, descriptor.element + 1);
+    sizes_.push_back({descriptor.type, 1});
+    writes_.push_back({.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                       .dstBinding = descriptor.binding,
+                       .dstArrayElement = descriptor.element,
+                       .descriptorCount = 1,
+                       .descriptorType = descriptor.type});
+    if (descriptor.type != VK_DESCRIPTOR_TYPE_STORAGE_BUFFER) return add_image(writes_.back());
+    const Buffer buffer = make_buffer(descriptor.bytes.size(), VK_BUFFER_USAGE_STORAGE_BUFFER_BIT);
+    writes_.back().pBufferInfo = &buffers_.emplace_back(VkDescriptorBufferInfo{buffer.handle, 0, VK_WHOLE_SIZE});
     return buffer.memory;
   }
 
@@ -36,6 +48,8 @@ class Dispatch : VulkanObjects {
     VkDescriptorSet set = make_descriptor_set(set_layout);
 
     VkCommandBuffer commands = begin_commands();
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_HOST_BIT, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, 0, 0, nullptr, 0,
+                         nullptr, static_cast<uint32_t>(transitions_.size()), transitions_.data());
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
     vkCmdDispatch(commands, 1, 1, 1);
@@ -43,33 +57,60 @@ class Dispatch : VulkanObjects {
   }
 
  private:
+  uint8_t* add_image(VkWriteDescriptorSet& write) {
+    constexpr VkImageSubresourceRange whole{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    const auto [image, texel] = make_mapped_image({.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                                                   .imageType = VK_IMAGE_TYPE_2D,
+                                                   .format = VK_FORMAT_R32_SFLOAT,
+                                                   .extent = {1, 1, 1},
+                                                   .mipLevels = 1,
+                                                   .arrayLayers = 1,
+                                                   .samples = VK_SAMPLE_COUNT_1_BIT,
+                                                   .tiling = VK_IMAGE_TILING_LINEAR,
+                                                   .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT,
+                                                   .initialLayout = VK_IMAGE_LAYOUT_PREINITIALIZED});
+    VkImageView view = make(vkCreateImageView, vkDestroyImageView,
+                            {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                             .image = image,
+                             .viewType = VK_IMAGE_VIEW_TYPE_2D,
+                             .format = VK_FORMAT_R32_SFLOAT,
+                             .subresourceRange = whole});
+    VkSampler sampler = make(vkCreateSampler, vkDestroySampler, {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO});
+    write.pImageInfo = &images_.emplace_back(VkDescriptorImageInfo{sampler, view, VK_IMAGE_LAYOUT_GENERAL});
+    transitions_.push_back({.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+                            .srcAccessMask = VK_ACCESS_HOST_WRITE_BIT,
+                            .dstAccessMask = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT,
+                            .oldLayout = VK_IMAGE_LAYOUT_PREINITIALIZED,
+                            .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+                            .image = image,
+                            .subresourceRange = whole});
+    return texel;
+  }
+
   VkDescriptorSet make_descriptor_set(VkDescriptorSetLayout layout) {
-    const VkDescriptorPoolSize size{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, static_cast<uint32_t>(buffers_.size())};
     VkDescriptorPool pool = make(vkCreateDescriptorPool, vkDestroyDescriptorPool,
                                  {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                   .maxSets = 1,
-                                  .poolSizeCount = 1,
-                                  .pPoolSizes = &size});
+                                  .poolSizeCount = static_cast<uint32_t>(sizes_.size()),
+                                  .pPoolSizes = sizes_.data()});
     const VkDescriptorSetAllocateInfo info{.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
                                            .descriptorPool = pool,
                                            .descriptorSetCount = 1,
                                            .pSetLayouts = &layout};
     VkDescriptorSet set = VK_NULL_HANDLE;
     require(vkAllocateDescriptorSets(device(), &info, &set));
-    for (uint32_t binding = 0; binding < buffers_.size(); ++binding) {
-      const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                       .dstSet = set,
-                                       .dstBinding = binding,
-                                       .descriptorCount = 1,
-                                       .descriptorType = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                       .pBufferInfo = &buffers_[binding]};
-      vkUpdateDescriptorSets(device(), 1, &write, 0, nullptr);
-    }
+    for (VkWriteDescriptorSet& write : writes_) write.dstSet = set;
+    vkUpdateDescriptorSets(device(), static_cast<uint32_t>(writes_.size()), writes_.data(), 0, nullptr);
     return set;
   }
 
   std::vector<VkDescriptorSetLayoutBinding> bindings_;
-  std::vector<VkDescriptorBufferInfo> buffers_;
+  std::vector<VkDescriptorPoolSize> sizes_;
+  std::vector<VkImageMemoryBarrier> transitions_;
+  std::vector<VkWriteDescriptorSet> writes_;
+  // The writes point into these.
+  std::deque<VkDescriptorBufferInfo> buffers_;
+  std::deque<VkDescriptorImageInfo> images_;
 };
 
 bool is_lavapipe(VkPhysicalDevice device) {
@@ -82,6 +123,8 @@ bool is_lavapipe(VkPhysicalDevice device) {
 }  // namespace
 
 std::unique_ptr<Lavapipe> Lavapipe::open() {
+  // Each shader runs once, so optimizing its machine code would only double the time.
+  setenv("GALLIVM_PERF", "nopt", 0);  // NOLINT(concurrency-mt-unsafe)
   std::unique_ptr<Lavapipe> driver(new Lavapipe);
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_2};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
@@ -105,6 +148,8 @@ void Lavapipe::create_device() {
                                          .pNext = &newer};
   VkPhysicalDeviceFeatures2 features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &older};
   vkGetPhysicalDeviceFeatures2(physical_device_, &features);
+  indexes_images_non_uniformly_ =
+      newer.shaderSampledImageArrayNonUniformIndexing && newer.shaderStorageImageArrayNonUniformIndexing;
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{
       .sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, .queueCount = 1, .pQueuePriorities = &priority};
@@ -127,12 +172,16 @@ bool Lavapipe::supports(VkSubgroupFeatureFlags features) const {
   return (subgroup.supportedOperations & features) == features;
 }
 
-void Lavapipe::dispatch(std::span<const uint32_t> module, std::vector<Bytes>& buffers) const {
+void Lavapipe::dispatch(std::span<const uint32_t> module, std::span<Descriptor> descriptors) const {
   Dispatch dispatch(device_);
   std::vector<uint8_t*> memories;
-  for (const Bytes& bytes : buffers) std::ranges::copy(bytes, memories.emplace_back(dispatch.add_buffer(bytes.size())));
+  for (const Descriptor& each : descriptors) std::ranges::copy(each.bytes, memories.emplace_back(dispatch.add(each)));
   dispatch.run(module);
-  for (size_t i = 0; i < buffers.size(); ++i) std::copy_n(memories[i], buffers[i].size(), buffers[i].begin());
+  for (size_t i = 0; Descriptor & each : descriptors) std::copy_n(memories[i++], each.bytes.size(), each.bytes.begin());
 }
 
 }  // namespace hone::check::testing
+
+// The driver leaks when it is unloaded, which the address sanitizer would report.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" __attribute__((visibility("default"))) const char* __asan_default_options() { return "detect_leaks=0"; }

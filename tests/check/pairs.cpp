@@ -65,11 +65,11 @@ Pair library(const std::string& preamble, const std::string& type, const std::st
 
 }  // namespace
 
-Binary compile_glsl(const std::string& stage, const std::string& source) {
+Binary compile_glsl(const std::string& stage, const std::string& source, const std::string& environment) {
   const hone::testing::Sandbox folder;
   folder.write("shader." + stage, "#version 460\n" + source);
   const hone::testing::Exit exit =
-      folder.run(HONE_GLSLANG, {"--target-env", "vulkan1.2", "shader." + stage, "-o", "shader.spv"});
+      folder.run(HONE_GLSLANG, {"--target-env", environment, "shader." + stage, "-o", "shader.spv"});
   if (exit.status != 0) throw std::runtime_error("the test's shader does not compile: " + exit.out + exit.err);
   return hone::testing::to_words(folder.read("shader.spv"));
 }

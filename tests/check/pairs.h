@@ -14,7 +14,7 @@ namespace hone::check::testing {
 using Binary = std::vector<uint32_t>;
 
 /// These throw unless the module is valid. `stage` is a file extension, such as "frag".
-Binary compile_glsl(const std::string& stage, const std::string& source);
+Binary compile_glsl(const std::string& stage, const std::string& source, const std::string& environment = "vulkan1.2");
 Binary assemble(const std::string& text);
 
 struct Pair {

@@ -12,13 +12,14 @@
 namespace hone::check::testing {
 
 /// `lift` is added to each clip and cull distance. From 2 on, none is negative.
-inline Binary compile_stage(const std::string& stage, int lift = 0) {
+inline Binary compile_stage(const std::string& stage, int lift = 0, int clip_count = 3) {
   const auto read = [](const std::string& name) {
     std::ifstream file(HONE_SHADERS "/stages/" + name + ".glsl");
     return std::string(std::istreambuf_iterator<char>(file), {});
   };
   const std::string common = stage == "mesh" ? "" : read("common");
-  return compile_glsl(stage, "#define LIFT " + std::to_string(lift) + ".0\n" + common + read(stage));
+  const std::string macros = "#define LIFT " + std::to_string(lift) + ".0\n#define CLIPS " + std::to_string(clip_count);
+  return compile_glsl(stage, macros + '\n' + common + read(stage));
 }
 
 /// Throws unless the output is valid for Vulkan.

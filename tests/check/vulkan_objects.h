@@ -8,6 +8,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace hone::check::testing {
@@ -59,9 +60,7 @@ class VulkanObjects {
     vkGetBufferMemoryRequirements(device_, buffer, &needs);
     VkDeviceMemory memory = allocate(needs);
     require(vkBindBufferMemory(device_, buffer, memory, 0));
-    void* mapped = nullptr;
-    require(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
-    return {buffer, static_cast<uint8_t*>(mapped)};
+    return {buffer, map(memory)};
   }
 
   VkImage make_image(const VkImageCreateInfo& info) {
@@ -70,6 +69,19 @@ class VulkanObjects {
     vkGetImageMemoryRequirements(device_, image, &needs);
     require(vkBindImageMemory(device_, image, allocate(needs), 0));
     return image;
+  }
+
+  /// For an image with linear tiling: also returns where its first texel lies.
+  std::pair<VkImage, uint8_t*> make_mapped_image(const VkImageCreateInfo& info) {
+    VkImage image = make(vkCreateImage, vkDestroyImage, info);
+    VkMemoryRequirements needs{};
+    vkGetImageMemoryRequirements(device_, image, &needs);
+    VkDeviceMemory memory = allocate(needs);
+    require(vkBindImageMemory(device_, image, memory, 0));
+    const VkImageSubresource color{.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT};
+    VkSubresourceLayout layout{};
+    vkGetImageSubresourceLayout(device_, image, &color, &layout);
+    return {image, map(memory) + layout.offset};
   }
 
   /// The entry point "main".
@@ -111,6 +123,12 @@ class VulkanObjects {
   VkDeviceMemory allocate(const VkMemoryRequirements& needs) {
     return make(vkAllocateMemory, vkFreeMemory,
                 {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size});
+  }
+
+  uint8_t* map(VkDeviceMemory memory) const {
+    void* mapped = nullptr;
+    require(vkMapMemory(device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped));
+    return static_cast<uint8_t*>(mapped);
   }
 
   VkDevice device_;

@@ -12,7 +12,7 @@ void main() {
   placed[gl_InvocationID].high = placed_in[gl_InvocationID].high;
   placed[gl_InvocationID].low = placed_in[gl_InvocationID].low;
   gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
-  for (int i = 0; i < 3; ++i) gl_out[gl_InvocationID].gl_ClipDistance[i] = gl_in[gl_InvocationID].gl_ClipDistance[i] + 0.05;
+  for (int i = 0; i < CLIPS; ++i) gl_out[gl_InvocationID].gl_ClipDistance[i] = gl_in[gl_InvocationID].gl_ClipDistance[i] + 0.05;
   gl_out[gl_InvocationID].gl_CullDistance[0] = gl_in[gl_InvocationID].gl_CullDistance[0];
   gl_out[gl_InvocationID].gl_CullDistance[1] = gl_in[gl_InvocationID].gl_CullDistance[1];
   barrier();

@@ -15,7 +15,7 @@ void main() {
   placed.high = BLEND(placed_in, high);
   placed.low = BLEND(placed_in, low);
   gl_Position = BLEND(gl_in, gl_Position);
-  for (int i = 0; i < 3; ++i) gl_ClipDistance[i] = BLEND(gl_in, gl_ClipDistance[i]);
+  for (int i = 0; i < CLIPS; ++i) gl_ClipDistance[i] = BLEND(gl_in, gl_ClipDistance[i]);
   gl_CullDistance[0] = BLEND(gl_in, gl_CullDistance[0]);
   gl_CullDistance[1] = BLEND(gl_in, gl_CullDistance[1]);
 }

@@ -4,7 +4,7 @@ out VERTEX;
 invariant gl_Position;
 
 void set_distances(vec2 at) {
-  for (int i = 0; i < 3; ++i) gl_ClipDistance[i] = LIFT + 0.6 + at.x * cos(float(2 * i)) + at.y * sin(float(2 * i));
+  for (int i = 0; i < CLIPS; ++i) gl_ClipDistance[i] = LIFT + 0.6 + at.x * cos(float(2 * i)) + at.y * sin(float(2 * i));
 }
 
 // Two triangles, of which the second is culled.
