@@ -36,8 +36,8 @@ RecordedRun optimize(Context& context, const ModuleFile& input, const OptimizeRe
   if (!result.ok()) throw Failure(input.name, result.error);
   for (const std::string& warning : result.warnings) print_warning(input.name, warning);
   if (request.time_report) report.print();
-  for (const auto& [name, count] : result.statistics) {
-    print_line(formatted("%10llu  %s", static_cast<unsigned long long>(count), name.c_str()));
+  for (const auto& [fired, count] : result.statistics) {
+    print_line(formatted("%10llu  %s", static_cast<unsigned long long>(count), fired.c_str()));
   }
   if (!result.constant_data.empty() && request.constant_data.empty()) {
     print_warning(input.name, "the output needs a buffer of constants, whose bytes --constant-data FILE would write");
