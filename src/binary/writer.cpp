@@ -16,7 +16,8 @@ class Writer {
         encoder_(module, renumber),
         preamble_(module.arena()),
         processes_(module.arena()),
-        code_(module.arena()) {}
+        code_(module.arena()),
+        predecessor_order_(module.arena()) {}
 
   Word bound() const { return encoder_.bound(); }
 
@@ -67,11 +68,10 @@ class Writer {
     write(Op::Label, {encoder_.define(block->label)});
     const Value terminator = function.terminator(block);
     const bool has_locations = module_.has_locations();
-    for (Value value = function.first(block); value != terminator; value = module_[value].next()) {
-      if (module_.op(value) == Op::Phi) {
-        write_phi(block, value);
-        continue;
-      }
+    Value value = function.first(block);
+    if (module_.op(value) == Op::Phi) order_predecessors(block);
+    for (; module_.op(value) == Op::Phi; value = module_[value].next()) write_phi(block, value);
+    for (; value != terminator; value = module_[value].next()) {
       if (has_locations) write_location(value);
       encoder_.write(code_, value);
     }
@@ -82,12 +82,19 @@ class Writer {
     if (has_locations) current_ = {};
   }
 
+  /// As the reader will find them, so that a module which is read and written again stays the same.
+  void order_predecessors(const Block* block) {
+    predecessor_order_.clear();
+    for (uint32_t i = 0; i < block->predecessors.size(); ++i) predecessor_order_.push_back(i);
+    std::ranges::sort(predecessor_order_, {}, [&](uint32_t i) { return block->predecessor(i)->index; });
+  }
+
   void write_phi(const Block* block, Value phi) {
     const Inst& inst = module_[phi];
     Word* to = Encoder::start(code_, Op::Phi, 3 + 2 * inst.ids().size());
     *to++ = id(inst.type);
     *to++ = encoder_.define(phi);
-    for (size_t i = 0; i < inst.ids().size(); ++i) {
+    for (const uint32_t i : predecessor_order_) {
       *to++ = id(inst.id(i));
       *to++ = id(block->predecessor(i));
     }
@@ -162,8 +169,9 @@ class Writer {
   Encoder encoder_;
   Vector<Word> preamble_;
   Vector<Word> processes_;
-  Vector<Word> code_;   // globals and functions
-  Location current_{};  // what the instructions written so far have put in force
+  Vector<Word> code_;                   // globals and functions
+  Vector<uint32_t> predecessor_order_;  // of the block at hand
+  Location current_{};                  // what the instructions written so far have put in force
 };
 
 }  // namespace
