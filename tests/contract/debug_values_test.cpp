@@ -158,6 +158,26 @@ TEST(OpenClDebugValues, PointToThePiecesOfASplitVariable) {
   EXPECT_THAT(output.only("DebugOperation").operands, ElementsAre("Deref"));
 }
 
+TEST(OpenClDebugValues, DoNotDoubleWithEachLevelOfCallsThatFoldAway) {
+  constexpr int levels = 40;
+  std::string text = kernel_with_variables;
+  text.insert(text.find("OpStore %data"), "%top = OpFunctionCall %void %f0 %data %argument\n");
+  for (int level = 0; level <= levels; ++level) {
+    const auto own = [&](const char* name) { return name + std::to_string(level); };
+    text += own("%f") + " = OpFunction %void None %main_type\n" + own("%p") + " = OpFunctionParameter %global\n" +
+            own("%a") + " = OpFunctionParameter %uint\n" + own("%b") + " = OpLabel\n" + own("%v") +
+            " = OpExtInst %void %debug DebugValue %s_info " + own("%a") + " %plain\n";
+    for (const char* call : {"%c", "%d"}) {
+      if (level < levels)
+        text += own(call) + " = OpFunctionCall %void %f" + std::to_string(level + 1) + own(" %p") + own(" %a") + '\n';
+    }
+    text += "OpReturn\nOpFunctionEnd\n";
+  }
+  const Spirv output = Spirv::assembled(text).optimized();
+  EXPECT_EQ(output.count("OpFunction"), 1);
+  EXPECT_THAT(values_of(output, "x"), ElementsAre("=OpFunctionParameter"));
+}
+
 TEST(StripNonSemantic, LeavesTheOpenClSet) {
   const Spirv input = Spirv::assembled(kernel_with_variables);
   EXPECT_EQ(input.optimized(converting("strip-nonsemantic")).count("DebugDeclare"), 2);
@@ -223,7 +243,7 @@ TEST(DebugPrintf, OutlastsOptimizingAndStrippingDebugInformation) {
   EXPECT_EQ(output.count("OpExtension"), 4);
 }
 
-/// The description of `unused` comes before the variable. The types name each other if `is_cyclic`.
+/// The description of `unused` comes before the constant. The types name each other if `is_cyclic`.
 std::string with_forward_references(bool is_cyclic) {
   return std::string(R"(
     OpCapability Shader
@@ -237,13 +257,12 @@ std::string with_forward_references(bool is_cyclic) {
     %void = OpTypeVoid
     %uint = OpTypeInt 32 0
     %one = OpConstant %uint 1
-    %pointer = OpTypePointer Private %uint
     %main_type = OpTypeFunction %void
     %source = OpExtInst %void %debug DebugSource %text
     %unit = OpExtInst %void %debug DebugCompilationUnit %one %one %source %one
     %number = OpExtInst %void %debug DebugTypeBasic %text %one %one %one
     %info = OpExtInstWithForwardRefsKHR %void %debug DebugGlobalVariable %text %number %source %one %one %unit %text %unused %one
-    %unused = OpVariable %pointer Private
+    %unused = OpSpecConstant %uint 2
   )") +
          (is_cyclic ? R"(
     %class = OpExtInstWithForwardRefsKHR %void %debug DebugTypeComposite %text %one %source %one %one %unit %text %one %one %method
@@ -268,7 +287,7 @@ class ForwardReferences : public testing::Test {
 
 TEST_F(ForwardReferences, KeepNothingAliveAndChangeTheirOpcodeWhenLost) {
   const Spirv output = Spirv::assembled(with_forward_references(true)).optimized();
-  EXPECT_EQ(output.count("OpVariable"), 0);
+  EXPECT_EQ(output.count("OpSpecConstant"), 0);
   EXPECT_EQ(output.count("DebugGlobalVariable"), 1);
 }
 

@@ -20,6 +20,8 @@ namespace {
 constexpr uint64_t base_budget = 500'000;
 constexpr uint64_t budget_per_instruction = 16;
 constexpr uint64_t max_budget = 2'000'000;
+// Debug instructions double too, even where the code folds away.
+constexpr uint64_t base_debug_budget = 50'000;
 
 bool has_meaning_of_its_own(const Module& module, Value parameter) {
   bool is_copy = false;
@@ -102,6 +104,7 @@ Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitt
       resets_variables_(permitted.has(Transformation::PromoteLocals) && permitted.has(Transformation::Simplify)),
       cause_(permitted.has(Transformation::Inline) ? Transformation::Inline : Transformation::InlineOpaque),
       budget_(std::min(max_budget, base_budget + budget_per_instruction * code_size(module))),
+      debug_budget_(base_debug_budget + budget_per_instruction * module.live_count()),
       stranded_(module.arena()),
       sites_(module.arena()),
       copies_(module),
@@ -264,9 +267,27 @@ bool Inliner::fits_limits(const Site& site, Function& callee) {
   return true;
 }
 
+// Debug information decides nothing, so a callee that has too much is inlined all the same. Its variables get no
+// values.
+void Inliner::fit_debug_budget(Function& callee) {
+  Vector<Value> debug(module_.arena());
+  for (const Block* block : callee.blocks()) {
+    for (const Value value : callee.instructions(block)) {
+      const Op op = module_.op(value);
+      if (op == Op::DebugValue || op == Op::DebugDeclare) debug.push_back(value);
+    }
+  }
+  if (debug.size() <= debug_budget_) {
+    debug_budget_ -= debug.size();
+  } else {
+    for (const Value value : debug) callee.erase(value);
+  }
+}
+
 void Inliner::expand(FlowEditor& editor, const Site& site, Function& callee) {
   note_fired(module_, cause_);
   locations_.start(site.call);
+  if (module_.debug_import && !will_move(callee)) fit_debug_budget(callee);
   const Body body = will_move(callee) ? move_body(editor, site, callee) : copy_body(editor, site, callee);
   if (body.entry) {
     Block* const before = module_.block(site.call);

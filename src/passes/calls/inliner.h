@@ -56,6 +56,7 @@ class Inliner {
   bool wrap_kills(Function& callee);
   Value wrapper_of(Op kill);
   bool fits_limits(const Site& site, Function& callee);
+  void fit_debug_budget(Function& callee);
   void expand(FlowEditor& editor, const Site& site, Function& callee);
   Body move_body(FlowEditor& editor, const Site& site, Function& callee);
   Body copy_body(FlowEditor& editor, const Site& site, const Function& callee);
@@ -71,6 +72,7 @@ class Inliner {
   bool resets_variables_;
   Transformation cause_;
   uint64_t budget_;  // how many more instructions may be copied
+  uint64_t debug_budget_;
   bool reached_limit_ = false;
   Vector<Function*> stranded_;
 

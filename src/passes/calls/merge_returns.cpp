@@ -15,6 +15,7 @@
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
 #include "passes/calls/loop_exits.h"
+#include "passes/debug/assignments.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -175,6 +176,7 @@ class ReturnMerger {
 
   // Where the loop is followed by a return at once, no flag is needed: an early return is a break with its own result.
   Landing reuse_return(Block* merge) {
+    lose_assignments_in(function_, merge);
     const Value returned = returned_by(merge);
     const Value result = add_result_phi(merge);
     if (!result) return {merge};

@@ -4,6 +4,7 @@
 #include "ir/speculation.h"
 #include "passes/control_flow/conditions.h"
 #include "passes/control_flow/selects.h"
+#include "passes/debug/assignments.h"
 
 namespace hone {
 namespace {
@@ -119,11 +120,10 @@ bool Flattener::can_afford_selects(const Diamond& diamond, bool at_any_price) {
 void Flattener::speculate() {
   for (const Block* block : followed_) {
     for (const Value value : function_.instructions(block)) {
-      switch (module_.op(value)) {
-        case Op::Phi: function_.replace(value, module_[value].id(0)); break;
-        // It would claim an assignment that some invocations never make.
-        case Op::DebugValue: function_.erase(value); break;
-        default: drop_overflow_promises(function_, value);
+      if (module_.op(value) == Op::Phi) {
+        function_.replace(value, module_[value].id(0));
+      } else {
+        drop_overflow_promises(function_, value);
       }
     }
   }
@@ -140,6 +140,7 @@ void Flattener::flatten(const Diamond& diamond) {
   const auto& [header, if_true, if_false] = diamond;
   Block* const join = diamond.join();
   speculate();
+  for (const Block* block : followed_) lose_assignments_in(function_, block);
   const Value condition = branch_condition(function_, header);
   if (if_true.guard) narrow_guard(if_true.guard, condition, true);
   if (if_false.guard) narrow_guard(if_false.guard, condition, false);

@@ -7,6 +7,7 @@
 #include "analysis/cache.h"
 #include "ir/flow_editor.h"
 #include "passes/control_flow/conditions.h"
+#include "passes/debug/assignments.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -52,6 +53,7 @@ void merge_blocks(Function& function, Transformations permitted) {
       note_fired(function.module(), Transformation::MergeBlocks);
     }
     if (permitted.has(Transformation::BypassEmptyBlocks) && is_empty_arm(function, block)) {
+      if (function.module().debug_import) lose_assignments_at(function, block, function.body(block->successor(0)));
       editor.bypass(block);
       note_fired(function.module(), Transformation::BypassEmptyBlocks);
     }

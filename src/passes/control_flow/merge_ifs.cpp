@@ -12,6 +12,7 @@
 #include "ir/flow_editor.h"
 #include "passes/control_flow/branches.h"
 #include "passes/control_flow/conditions.h"
+#include "passes/debug/assignments.h"
 
 namespace hone {
 namespace {
@@ -64,8 +65,17 @@ class SwitchSimplifier {
     const std::span<const Word> words = cases(block);
     for (size_t i = stride(block) - 1; i < words.size(); i += stride(block)) {
       if (!is_like_default[words[i]]) continue;
+      if (module_.debug_import) lose_assignments_of_cases(block, is_like_default);
       editor_.remove_cases(block, is_like_default);
       return note_fired(module_, Transformation::MergeIfs);
+    }
+  }
+
+  void lose_assignments_of_cases(const Block* block, const Vector<bool>& is_merged) {
+    const Block* const join = arrival(block, 0).block;
+    const Value position = function_.body(join);
+    for (uint32_t i = 0; i < is_merged.size(); ++i) {
+      if (is_merged[i] && block->successor(i) != join) lose_assignments_at(function_, block->successor(i), position);
     }
   }
 

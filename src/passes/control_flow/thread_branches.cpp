@@ -19,6 +19,7 @@
 #include "passes/control_flow/block_exits.h"
 #include "passes/control_flow/conditions.h"
 #include "passes/control_flow/thread_plans.h"
+#include "passes/debug/assignments.h"
 
 namespace hone {
 namespace {
@@ -67,6 +68,23 @@ class Threader {
     return operands;
   }
 
+  /// For an edge that is about to go around `skipped`. Before a branch, an assignment would hold on its other way too.
+  void carry_assignments(const ThreadPlan& plan, uint32_t position, const Block* skipped) {
+    if (!skipped) return;
+    const Block* const from = plan.block->predecessor(position);
+    for_each_assignment(function_, skipped, [&](Value debug) {
+      const Value value = value_from(plan, position, module_.operand(debug, debug_operand::described));
+      repeat_assignment(function_, debug, function_.terminator(from), from->successors.size() == 1 ? value : Value{});
+    });
+  }
+
+  /// Sends the edge at `position` straight to the end of the plan's way.
+  void go_around(const ThreadPlan& plan, uint32_t position, Block* end, Ids operands) {
+    carry_assignments(plan, position, plan.block);
+    carry_assignments(plan, position, plan.passage(plan.way));
+    editor_.divert(plan.block, position, end, operands);
+  }
+
   void choose(const ThreadPlan& plan) {
     const Edge kept = plan.arrival(true);
     for (const Value phi : function_.phis(kept.block)) {
@@ -79,6 +97,8 @@ class Threader {
       }
       function_.set_operand(phi, kept.position, early);
     }
+    if (plan.passage(true)) lose_assignments_in(function_, plan.passage(true));
+    if (plan.passage(false)) lose_assignments_at(function_, plan.passage(false), function_.terminator(plan.block));
     keep_way(plan.block, true);
   }
 
@@ -90,7 +110,7 @@ class Threader {
     // Backward, since the last edge takes the place of one that goes.
     for (uint32_t i = block->predecessors.size(); i-- > 0;) {
       if (plan.takes(i, plan.way)) {
-        editor_.divert(block, i, exit, operands_from(plan, i));
+        go_around(plan, i, exit, operands_from(plan, i));
       } else {
         decides_all &= plan.takes(i, !plan.way);
       }
@@ -107,6 +127,7 @@ class Threader {
     Block* const block = plan.block;
     if (plan.takes(0, false)) editor_.swap_targets(block);
     for (uint32_t i = 0; i < 2; ++i) {
+      carry_assignments(plan, i, block);
       const Edge out = block->successors[i];
       for (const Value phi : function_.phis(out.block)) {
         function_.set_operand(phi, out.position, value_from(plan, i, module_.operand(phi, out.position)));
@@ -124,7 +145,7 @@ class Threader {
     const uint32_t position = plan.takes(0, plan.way) ? 0 : 1;
     const Vector<Value> operands = operands_from(plan, position);
     editor_.split_merge(merge);
-    editor_.divert(block, position, merge, operands);
+    go_around(plan, position, merge, operands);
     editor_.set_merge(block->merge_of, merge);
   }
 

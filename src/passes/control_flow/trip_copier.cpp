@@ -6,6 +6,7 @@
 
 #include "ir/constants.h"
 #include "ir/effects.h"
+#include "passes/debug/assignments.h"
 #include "passes/values/fold_if_constant.h"
 
 namespace hone {
@@ -35,6 +36,10 @@ void TripCopier::unroll(const UnrollPlan& plan) {
   if (plan.relays_breaks) leaving_scope_ = values_leaving_scope(function_, plan);
   find_first_values();
   Block* const first = next_trip_ = editor_.add_block();
+  copies_debug_ = module_.debug_import && take_from_debug_budget();
+  if (!copies_debug_) {
+    for (const Original& at : originals_) lose_assignments_at(function_, at.block, first->label);
+  }
   for (uint64_t trip = 0; next_trip_; ++trip) copy_trip(trip);
   replace_originals(first);
 }
@@ -49,6 +54,17 @@ TripCopier::Original* TripCopier::original(const Block* block) {
 Block* TripCopier::copy_of(const Block* block) {
   const Original* const at = original(block);
   return at ? at->copy : nullptr;
+}
+
+bool TripCopier::take_from_debug_budget() {
+  uint64_t count = 0;
+  for (const Original& at : originals_) {
+    for (const Value value : function_.instructions(at.block)) count += is_debug(module_.op(value)) ? 1 : 0;
+  }
+  const uint64_t copies = count * (plan_->loop.trips.greatest + 1);
+  if (copies > debug_budget_) return false;
+  debug_budget_ -= copies;
+  return true;
 }
 
 Value TripCopier::in_copy(Value value) const {
@@ -133,11 +149,8 @@ void TripCopier::copy_phis(const Original& at) {
 }
 
 void TripCopier::copy_instruction(Value value, Block* block) {
-  if (is_debug(module_.op(value))) {
-    const auto is_lost = [&](Value operand) { return is_left_in_scope(in_copy(operand)); };
-    if (debug_budget_ == 0 || std::ranges::any_of(module_[value].ids(), is_lost)) return;
-    --debug_budget_;
-  }
+  const bool is_for_debugger = is_debug(module_.op(value));
+  if (is_for_debugger && !copies_debug_) return;
   const Value copy = module_.clone(value);
   for (Value& operand : module_.ids_to_fill(copy)) operand = in_copy(operand);
   if (const Value constant = fold_if_constant(module_, copy)) {
@@ -145,6 +158,8 @@ void TripCopier::copy_instruction(Value value, Block* block) {
     copies_.set(value, constant);
   } else {
     place(value, copy, block);
+    const auto is_left = [&](Value operand) { return is_left_in_scope(operand); };
+    if (is_for_debugger && std::ranges::any_of(module_[copy].ids(), is_left)) lose_value(function_, copy);
   }
 }
 
@@ -242,7 +257,8 @@ void TripCopier::replace_originals(Block* first) {
   for (const Original& at : originals_) {
     if (!at.copy || plan_->has_many_ends) continue;
     for (const Value value : function_.instructions(at.block)) {
-      if (module_.type(value) && copies_[value]) function_.redirect_uses(value, copies_[value]);
+      if (module_.type(value) && copies_[value] && !is_debug(module_.op(value)))
+        function_.redirect_uses(value, copies_[value]);
     }
   }
   for (const Value value : InstRange<true>(module_, function_.body(header), function_.terminator(header))) {

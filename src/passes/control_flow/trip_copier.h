@@ -9,7 +9,7 @@ namespace hone {
 
 class TripCopier {
  public:
-  /// Copies of debug instructions come out of `debug_budget`, and are left out when that is spent.
+  /// Copies of debug instructions come out of `debug_budget`. What a loop assigns is lost if that is too small.
   TripCopier(Function& function, FlowEditor& editor, uint64_t& debug_budget);
 
   /// Loops that do not overlap may be unrolled with one editor, in block order.
@@ -29,6 +29,7 @@ class TripCopier {
   void stand_in(Value value, Value copy);
   Value place(Value value, Value copy, Block* block);
 
+  bool take_from_debug_budget();
   void find_first_values();
   void copy_trip(uint64_t trip);
   void copy_phis(const Original& at);
@@ -50,6 +51,7 @@ class TripCopier {
   FlowEditor& editor_;
   uint64_t& debug_budget_;
   const UnrollPlan* plan_ = nullptr;
+  bool copies_debug_ = false;
   Vector<Original> originals_;
   Vector<uint32_t> sources_;  // for each edge into each copy, the position of the edge that it copies
   ValueMap<Value> copies_;

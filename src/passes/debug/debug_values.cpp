@@ -17,12 +17,17 @@ void mark_lost(Function& function, Value debug, bool keeps_type) {
   Module& module = function.module();
   const Inst& inst = module[debug];
   if (inst.has(Flag::Erased)) return;
-  bool can_stay = inst.op == Op::DebugValue && !declared_memory(module, debug);
+  const size_t count = inst.ids().size();
+  size_t lasting = count;  // how many ids from the front can be named anywhere
   module.for_each_operand(inst, [&](Value operand, uint32_t position) {
-    can_stay &= position == debug_operand::described || (!module.block(operand) && !module[operand].has(Flag::Erased));
+    const bool is_fleeting = module.block(operand) || module[operand].has(Flag::Erased);
+    if (is_fleeting && position != debug_operand::described) lasting = std::min<size_t>(lasting, position);
   });
-  if (!can_stay) return function.erase(debug);
-  const Type type = keeps_type ? module.type(inst.id(debug_operand::described)) : Type{};
+  if (inst.op != Op::DebugValue || lasting < debug_operand::indices || declared_memory(module, debug))
+    return function.erase(debug);
+  // Without an index, all that it could have chosen is lost.
+  if (lasting != count) function.rewrite(debug, inst.op, inst.ids().first(lasting), inst.literals());
+  const Type type = keeps_type && lasting == count ? module.type(inst.id(debug_operand::described)) : Type{};
   function.set_operand(debug, debug_operand::described, lost_value(module, inst, type));
 }
 

@@ -11,15 +11,23 @@ constexpr unsigned max_declarations_of_memory = 16;
 // In calls that are nested deeper, a variable is taken to be alive. That costs an idle DebugValue at worst.
 constexpr unsigned max_frames_searched = 32;
 
+Value written_variable(const Module& module, Value write) { return root_pointer(module, module.operand(write, 0)); }
+
 }  // namespace
 
 Declarations::Declarations(Module& module)
-    : module_(module), first_(module), entries_(module.arena(), 1), made_(module.arena()), path_(module.arena()) {}
+    : module_(module),
+      first_(module),
+      entries_(module.arena(), 1),
+      declarations_(module.arena()),
+      made_(module.arena()),
+      path_(module.arena()) {}
 
 bool Declarations::add(Value debug) {
   const Value variable = declared_memory(module_, debug);
   if (module_.op(variable) != Op::Variable || module_[debug].id(debug_operand::set) != module_.debug_import)
     return false;
+  declarations_.push_back(debug);
   unsigned count = 0;
   for (uint32_t at = first_[variable]; at != 0; at = entries_[at].next, ++count) {
     // Unrolling copies declarations.
@@ -29,14 +37,6 @@ bool Declarations::add(Value debug) {
   entries_.push_back({debug, first_[variable]});
   first_.set(variable, entries_.size() - 1);
   return true;
-}
-
-void Declarations::add_all_in(const Function& function) {
-  for (const Block* block : function.blocks()) {
-    for (const Value value : function.instructions(block)) {
-      if (is_debug(module_.op(value))) add(value);
-    }
-  }
 }
 
 bool Declarations::says_the_same(Value a, Value b) const {
@@ -93,11 +93,11 @@ Value Declarations::describe(Value declaration, Value position, Value value, Ids
   return debug;
 }
 
-void Declarations::describe_write(Value write, bool is_known) {
+void Declarations::describe_write(Value write) {
   Value pointer = module_.operand(write, 0);
-  const Value variable = root_pointer(module_, pointer);
+  const Value variable = written_variable(module_, write);
   if (!has(variable)) return;
-  is_known &= module_.op(write) == Op::Store;
+  bool is_known = module_.op(write) == Op::Store;
   path_.clear();
   for (; pointer != variable; pointer = module_.operand(pointer, 0)) {
     for (const Value index : reversed(module_.operands(pointer).subspan(1))) {
@@ -118,17 +118,35 @@ void Declarations::describe_write(Value write, bool is_known) {
   });
 }
 
-// A construct that holds nothing but DebugValues goes, and they with it. Only a join could say so afterwards.
 void Declarations::describe_writes(std::span<const Value> writes) {
-  const auto target = [&](Value write) { return root_pointer(module_, module_.operand(write, 0)); };
-  ValueMap<Value> first_write(module_);
-  ValueMap<uint32_t> is_scattered(module_);
+  ValueSet written(module_);
   for (const Value write : writes) {
-    const Value variable = target(write);
-    if (!first_write[variable]) first_write.set(variable, write);
-    if (module_.block(first_write[variable]) != module_.block(write)) is_scattered.set(variable, 1);
+    written.insert(written_variable(module_, write));
+    describe_write(write);
   }
-  for (const Value write : writes) describe_write(write, is_scattered[target(write)] == 0);
+  for (const Value declaration : declarations_) {
+    if (!written.contains(declared_memory(module_, declaration))) continue;
+    if (misses_stores(module_, declaration)) describe(declaration, declaration, {});
+    module_.block(declaration)->function->erase(declaration);
+  }
+}
+
+void describe_outdated_locals(Function& function, std::span<const Value> stores) {
+  Module& module = function.module();
+  if (stores.empty() || !can_describe_values(module)) return;
+  ValueSet outdated(module);
+  for (const Value store : stores) outdated.insert(written_variable(module, store));
+  Declarations declarations(module);
+  Vector<Value> writes(module.arena());
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) {
+      const Op op = module.op(value);
+      if (is_debug(op)) declarations.add(value);
+      if ((op == Op::Store || op == Op::CopyMemory) && outdated.contains(written_variable(module, value)))
+        writes.push_back(value);
+    }
+  }
+  declarations.describe_writes(writes);
 }
 
 }  // namespace hone

@@ -10,6 +10,9 @@
 
 namespace hone {
 
+/// The variable of an inlined call is not told of the stores between one run of that call and the next.
+inline bool misses_stores(const Module& module, Value declaration) { return bool(frame_of(module, declaration)); }
+
 class Declarations {
  public:
   /// Only for a module that `can_describe_values`.
@@ -18,7 +21,6 @@ class Declarations {
   /// Takes any debug instruction, which must stay readable. Returns whether it declares a whole OpVariable, and will
   /// be served.
   bool add(Value debug);
-  void add_all_in(const Function& function);
 
   bool has(Value variable) const { return first_[variable] != 0; }
 
@@ -32,9 +34,9 @@ class Declarations {
   /// Whether `position` lies in the call that the declared variable belongs to.
   bool is_alive_at(Value declaration, Value position) const;
 
-  /// For an OpStore or OpCopyMemory, where the caller sees to the places at which control flow joins.
-  void describe_write(Value write) { describe_write(write, true); }
-  /// For a caller that does not. A variable keeps its values only if all the writes to it lie in one block.
+  /// For an OpStore or OpCopyMemory, where the caller sees to the declarations.
+  void describe_write(Value write);
+  /// Takes all the writes to some variables, whose declarations then give way to values.
   void describe_writes(std::span<const Value> writes);
 
   /// The DebugValues so far.
@@ -47,14 +49,18 @@ class Declarations {
   };
 
   bool says_the_same(Value a, Value b) const;
-  void describe_write(Value write, bool is_known);
   LocationId location_for(Value declaration, Value position);
 
   Module& module_;
   ValueMap<uint32_t> first_;
-  Vector<Entry> entries_;  // a list ends at index 0
+  Vector<Entry> entries_;       // a list ends at index 0
+  Vector<Value> declarations_;  // all, even those without an entry
   Vector<Value> made_;
   Vector<Value> path_;
 };
+
+/// For stores that are about to go, to locals that stay and whose address does not escape. Their memory will be out of
+/// date, so a debugger is told of each write instead.
+void describe_outdated_locals(Function& function, std::span<const Value> stores);
 
 }  // namespace hone

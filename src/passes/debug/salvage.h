@@ -31,7 +31,7 @@ class Salvager {
   }
 
  private:
-  static constexpr uint32_t max_parts = 32;
+  static constexpr uint32_t max_parts = 64;
 
   bool gives_plain_value(const Inst& inst) const {
     return inst.op == Op::DebugValue && inst.ids().size() > debug_operand::expression &&

@@ -107,7 +107,7 @@ class Brancher {
         if (module_.op(value) == Op::Phi) {
           phis.push_back(value);
         } else if (!note_if_derived(value) && has_derived_operand(value)) {
-          is_debug(module_.op(value)) ? lose_value_with_its_type(function_, value) : accesses_.push_back(value);
+          is_debug(module_.op(value)) ? lose_value(function_, value) : accesses_.push_back(value);
         }
       }
     }

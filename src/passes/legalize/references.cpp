@@ -154,7 +154,7 @@ void load_descriptors_singly(Function& function, ReferenceTypes& types) {
   });
   for (const Value value : debug) {
     const auto is_erased = [&](Value operand) { return module[operand].has(Flag::Erased); };
-    if (std::ranges::any_of(module.operands(value), is_erased)) lose_value_with_its_type(function, value);
+    if (std::ranges::any_of(module.operands(value), is_erased)) lose_value(function, value);
   }
 
   uint32_t budget = max_descriptors_loaded;

@@ -91,7 +91,7 @@ bool Tags::encode() {
     function_.pass_on_non_uniform(held, placeholder);
     function_.set_operand(flow.user, flow.position, placeholder);
   }
-  for (const Value debug : debug_) lose_value_with_its_type(function_, debug);
+  for (const Value debug : debug_) lose_value(function_, debug);
   for (const Value value : held_) retype(value);
   return function_.epoch() != epoch;
 }

@@ -7,6 +7,7 @@
 #include "passes/memory/forward_locals.h"
 
 #include "analysis/cache.h"
+#include "passes/debug/declarations.h"
 
 namespace hone {
 namespace {
@@ -25,6 +26,7 @@ void forward_in_blocks(Function& function, const LocalUses& uses) {
     note_fired(function.module(), Transformation::ForwardInBlocks);
   };
 
+  Vector<Value> overwritten(function.arena());
   Vector<Knowledge> by_local(function.arena(), uses.locals.size());
   for (const LocalUse& use : uses.uses) {
     const Local& local = uses.locals[use.local];
@@ -44,10 +46,12 @@ void forward_in_blocks(Function& function, const LocalUses& uses) {
     } else if (const Value stored = module.operand(use.user, 1); stored == known.content) {
       drop(use.user);
     } else {
-      if (known.unread_store) drop(known.unread_store);
+      if (known.unread_store) overwritten.push_back(known.unread_store);
       known = {known.block, stored, use.user};
     }
   }
+  describe_outdated_locals(function, overwritten);
+  for (const Value store : overwritten) drop(store);
 }
 
 void forward_single_stores(Function& function, const LocalUses& uses) {

@@ -19,11 +19,13 @@ class UnreadStoreRemover {
 
   void run() {
     Vector<Value> unread(function_.arena());
+    Vector<Value> to_locals(function_.arena());
     for (const Access& access : accesses_.all()) {
-      if (access.kind == Access::Store && (is_overwritten(access) || is_last_use_of_local(access)))
-        unread.push_back(access.instruction);
+      if (access.kind != Access::Store || !(is_overwritten(access) || is_last_use_of_local(access))) continue;
+      unread.push_back(access.instruction);
+      if (is_to_local(access)) to_locals.push_back(access.instruction);
     }
-    if (!unread.empty() && can_describe_values(function_.module())) describe_last_stores();
+    describe_outdated_locals(function_, to_locals);
     for (const Value store : unread) {
       function_.erase(store);
       note_fired(function_.module(), Transformation::DeadStores);
@@ -31,21 +33,10 @@ class UnreadStoreRemover {
   }
 
  private:
-  /// From such a store on, a debugger would find the local's memory stale.
-  void describe_last_stores() {
-    Vector<Value> stores(function_.arena());
-    for (const Access& access : accesses_.all()) {
-      if (access.kind == Access::Store && is_last_use_of_local(access)) stores.push_back(access.instruction);
-    }
-    if (stores.empty()) return;
-    Declarations declarations(function_.module());
-    declarations.add_all_in(function_);
-    declarations.describe_writes(stores);
-  }
+  bool is_to_local(const Access& store) { return accesses_.places().region(store.place) == Place::Sealed; }
 
   bool is_last_use_of_local(const Access& store) {
-    return accesses_.places().region(store.place) == Place::Sealed &&
-           !accesses_.may_read_later(store.place, accesses_.after(store));
+    return is_to_local(store) && !accesses_.may_read_later(store.place, accesses_.after(store));
   }
 
   bool is_overwritten(const Access& store) {

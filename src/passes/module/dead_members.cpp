@@ -4,6 +4,7 @@
 //
 // What stays keeps its offset, and arrays keep their strides, so the application fills a block as before. A struct
 // stays whole if another stage, another module or an instruction that is not understood here can see it.
+#include "passes/debug/debug_values.h"
 #include "passes/module/conversions.h"
 #include "passes/module/member_uses.h"
 
@@ -42,7 +43,7 @@ class MemberRemover {
     if (is_debug(inst.op)) {
       // A debugger would read the value by the type that the source has.
       const auto is_changing = [&](Value operand) { return changing_[module_.type(operand)] != 0; };
-      if (std::ranges::any_of(module_.operands(inst), is_changing)) function.erase(value);
+      if (std::ranges::any_of(module_.operands(inst), is_changing)) lose_value(function, value);
     } else if (inst.op == Op::CompositeConstruct) {
       if (uses_.shrinks(inst.type)) function.rewrite(value, inst.op, survivors(inst.type, value));
     } else {

@@ -12,6 +12,7 @@
 #include "ir/flow_editor.h"
 #include "ir/types.h"
 #include "ir/users.h"
+#include "passes/debug/assignments.h"
 #include "passes/debug/declarations.h"
 #include "passes/debug/salvage.h"
 #include "passes/passes.h"
@@ -115,6 +116,19 @@ class DeadCodeRemover {
     debug_.append(declarations.made());
   }
 
+  /// The headers come last first.
+  void repair_debug(std::span<Block* const> dead_headers) {
+    uint32_t done = 0;  // the end of the last construct, which holds those that are nested in it
+    for (const Block* header : reversed(dead_headers)) {
+      if (header->index < done) continue;
+      done = header->merge->index;
+      for (uint32_t index = header->index + 1; index < done; ++index)
+        lose_assignments_at(function_, function_.blocks()[index], function_.terminator(header));
+    }
+    auto salvager = salvager_of_erased(function_);
+    for (const Value value : debug_) salvager.repair(value);
+  }
+
   /// Plain accesses never keep a local from being promoted.
   bool may_hold_back_local(const Inst& inst) const {
     if (inst.op == Op::Load || inst.op == Op::Store || !function_.has_variables()) return false;
@@ -139,8 +153,7 @@ class DeadCodeRemover {
         dead_headers.push_back(block);
       }
     }
-    auto salvager = salvager_of_erased(function_);
-    for (const Value value : debug_) salvager.repair(value);
+    if (!debug_.empty()) repair_debug(dead_headers);
     FlowEditor editor(function_);
     for (Block* header : dead_headers) editor.remove_construct(header);
     editor.finish();

@@ -53,6 +53,7 @@ class TableSharer {
     const std::optional<PackedTable> packed =
         only_loads_elements(variable) ? PackedTable::pack(module_, contents) : std::nullopt;
     if (!packed && tables_[contents] == variable.value) return;
+    editor_.describe_constant(variable, contents);
     variables_.for_each_access(variable, [&](const VariableAccess& access) {
       Function& function = editor_.function_of(access.user);
       if (access.kind == VariableAccess::Write) function.erase(access.user);
@@ -68,7 +69,6 @@ class TableSharer {
       function.set_operand(access.user, access.operand,
                            editor_.pointer(access.user, table_for(variable, contents), path, type));
     });
-    editor_.describe_constant(variable, contents);
     editor_.retire(variable);
     note_fired(module_, Transformation::LargeConstants);
   }

@@ -213,8 +213,10 @@ class Promoter {
     // Joins are placed, and stores taken back, only as far as loads need it.
     const bool is_tracked =
         slot.crosses_blocks && block->index <= slot.last_read && tree_.dominates(slot.region, block);
-    if (values_ && values_->declares(use) && (is_tracked || values_->has_one_history(use))) {
-      if (slot.content.is_join()) {
+    if (values_ && values_->declares(use)) {
+      if (!is_tracked && !values_->has_one_history(use)) {
+        values_->start_unknown(use);
+      } else if (slot.content.is_join()) {
         values_->start_with_join(use, slot.content.join());
       } else {
         values_->start_with(use, slot.content.value());

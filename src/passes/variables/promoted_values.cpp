@@ -50,14 +50,21 @@ void PromotedValues::start_with(const LocalUse& declaration, Value content) {
   if (content && module_.op(content) != Op::Undef) declarations_.describe(declaration.user, declaration.user, content);
 }
 
+void PromotedValues::start_unknown(const LocalUse& declaration) {
+  if (misses_stores(module_, declaration.user)) declarations_.describe(declaration.user, declaration.user, {});
+}
+
 void PromotedValues::start_with_join(const LocalUse& declaration, uint32_t join) {
   starts_.push_back({declarations_.describe(declaration.user, declaration.user, {}), join});
 }
 
 void PromotedValues::resolve_starts(std::span<const LocalJoin> joins) {
   for (const Start start : starts_) {
-    const Value phi = joins[start.join].phi;
-    phi ? function_.set_operand(start.debug, debug_operand::described, phi) : function_.erase(start.debug);
+    if (const Value phi = joins[start.join].phi) {
+      function_.set_operand(start.debug, debug_operand::described, phi);
+    } else if (!misses_stores(module_, start.debug)) {
+      function_.erase(start.debug);
+    }
   }
 }
 

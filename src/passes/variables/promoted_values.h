@@ -3,7 +3,7 @@
 //   declare x, v;  v = a;  if (c) v = b;      =>      x = a;  if (c) { x = b }  x = phi(a, b)
 //
 // Each store gives one, and so does each join. No phi is made for the sake of debug information: where there is none,
-// the value is lost. That stays true when a later pass removes or flattens the if, with the DebugValue in it.
+// the value is lost, since no one id holds it on all the ways there.
 #pragma once
 
 #include "analysis/local_uses.h"
@@ -26,6 +26,7 @@ class PromotedValues {
   /// Whether the local is sure to hold, at this use, what the walk has last stored in it.
   bool has_one_history(const LocalUse& use) const;
   void start_with(const LocalUse& declaration, Value content);
+  void start_unknown(const LocalUse& declaration);
   void start_with_join(const LocalUse& declaration, uint32_t join);
 
   // Once the phis are made. The joins are in the order of their locals.

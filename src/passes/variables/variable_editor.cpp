@@ -61,7 +61,8 @@ void VariableEditor::describe_writes(std::span<const SurveyedVariable* const> re
   Vector<Value> writes(module_.arena());
   for (const SurveyedVariable* variable : retiring) {
     variables_.for_each_access(*variable, [&](const VariableAccess& access) {
-      if (access.kind == VariableAccess::Debug) declarations.add(access.user);
+      if (access.kind == VariableAccess::Debug && !module_[access.user].has(Flag::Erased))
+        declarations.add(access.user);
       if (access.kind == VariableAccess::Write) writes.push_back(access.user);
     });
   }
@@ -75,6 +76,11 @@ void VariableEditor::describe_writes(std::span<const SurveyedVariable* const> re
 
 void VariableEditor::describe_constant(const SurveyedVariable& variable, Value contents) {
   if (!can_describe_values(module_)) return;
+  uint32_t sources = variable.initializer ? 1 : 0;
+  variables_.for_each_access(
+      variable, [&](const VariableAccess& access) { sources += access.kind == VariableAccess::Write ? 1 : 0; });
+  // Until the last write it may hold something else.
+  if (sources > 1) return describe_writes(std::array{&variable});
   Declarations declarations(module_);
   variables_.for_each_access(variable, [&](const VariableAccess& access) {
     if (access.kind == VariableAccess::Debug && !module_[access.user].has(Flag::Erased) &&

@@ -32,7 +32,7 @@ void main() {
   twice(argument);
 
   float outdated = round(color.x);
-  result.x = outdated;
+  result.x = sinh(outdated);
   if (count > 3) outdated = trunc(color.y);
 
   result.y = scaled(sum) + light.power + light.place.y;
