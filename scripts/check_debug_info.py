@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Checks what -O does to the debug information of every *.spv in some folders. docs/debug-info.md has the method.
+"""Checks what hone does to the debug information of every *.spv in some folders. docs/debug-info.md has the method.
 
-Each output must be valid, and once stripped must equal the output for the stripped module, up to ids. Over all
-modules, hone must keep a source line for as great a share of its instructions as spirv-opt -O does, and a value for as
-many source variables. Exits with 1 otherwise. The Khronos tools come from $SPIRV_TOOLS_BIN, or else from PATH.
+Under -O, -Os and --legalize-hlsl, each output must be valid, and once stripped must equal the output for the stripped
+module, up to ids. Over all modules, hone -O must keep a source line for as great a share of its instructions as
+spirv-opt -O does, and a value for as many source variables. Exits with 1 otherwise. The Khronos tools come from
+$SPIRV_TOOLS_BIN, or else from PATH.
 """
 
 import argparse
@@ -150,18 +151,18 @@ def coverage(module: Path) -> Coverage:
     return Coverage(*count_lines(instructions), len(variables_with_a_value(instructions)))
 
 
-def check(hone: str, module: Path, output: Path) -> None:
+def check(hone: str, flag: str, module: Path, output: Path) -> None:
     """Leaves hone's output in `output`."""
     flags = module.with_name("flags")
     last, first = output.with_name("stripped_last.spv"), output.with_name("stripped_first.spv")
-    run(hone, "-O", module, "-o", output)
+    run(hone, flag, module, "-o", output)
     run(khronos("spirv-val"), *(flags.read_text().split() if flags.exists() else []), output)
     run(hone, "--strip-debug", output, "-o", last)
     run(hone, "--strip-debug", module, "-o", first)
-    run(hone, "-O", first, "-o", first)
+    run(hone, flag, first, "-o", first)
     for with_debug, without in zip(canonical_form(last) + ["no more"], canonical_form(first) + ["no more"]):
         if with_debug != without:
-            raise Failure(f"with debug information there is '{with_debug}', and without it '{without}'")
+            raise Failure(f"{flag} gives '{with_debug}' with debug information, and '{without}' without")
 
 
 def reference_output(module: Path, folder: Path) -> Path:
@@ -196,7 +197,8 @@ def main() -> int:
             cache = arguments.cache or Path(scratch)
             cache.mkdir(parents=True, exist_ok=True)
             try:
-                check(arguments.hone, module, output)
+                for flag in ("--legalize-hlsl", "-Os", "-O"):
+                    check(arguments.hone, flag, module, output)
                 row = coverage(output), coverage(reference_output(module, cache))
             except Failure as failure:
                 failures.append(f"{module}: {failure}")

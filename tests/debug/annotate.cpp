@@ -5,22 +5,12 @@
 #include <set>
 #include <utility>
 
-#include "generator/module_builder.h"
+#include "debug/source_instruction.h"
 
 namespace hone::generator {
 namespace {
 
 using spv::DebugOp;
-
-struct SourceInstruction {
-  explicit SourceInstruction(std::span<const Word> all) : words(all), op(*core_op(all[0] & 0xFFFF)) {}
-
-  Id type() const { return info(op).has_type ? words[1] : 0; }
-  Id result() const { return info(op).has_result ? words[info(op).has_type ? 2 : 1] : 0; }
-
-  std::span<const Word> words;
-  Op op;
-};
 
 bool precedes_strings(Op op) {
   return op == Op::Capability || op == Op::Extension || op == Op::ExtInstImport || op == Op::MemoryModel ||
@@ -32,11 +22,7 @@ bool precedes_names(Op op) { return op == Op::String || op == Op::Source || op =
 class Annotator {
  public:
   Annotator(std::span<const Word> module, DebugFormat format, Random& random)
-      : module_(module), format_(format), random_(random), bound_(module[3]) {
-    for (size_t at = header_words; at < module.size(); at += module[at] >> 16) {
-      instructions_.emplace_back(module.subspan(at, module[at] >> 16));
-    }
-  }
+      : module_(module), format_(format), random_(random), bound_(module[3]), instructions_(instructions_of(module)) {}
 
   Words run() {
     const auto code = std::ranges::find(instructions_, Op::Function, &SourceInstruction::op);
@@ -110,7 +96,10 @@ class Annotator {
     survey(front);
     if (uint_ == 0) append_instruction(globals_, Op::TypeInt, {uint_ = bound_++, 32, 0});
     const bool is_shader = format_ == DebugFormat::Shader;
-    if (is_shader) append_instruction(imports_, Op::Extension, string_literal("SPV_KHR_non_semantic_info"));
+    const bool has_stops = random_.chance(70);
+    if (is_shader || has_stops)
+      append_instruction(imports_, Op::Extension, string_literal("SPV_KHR_non_semantic_info"));
+    if (has_stops) append_instruction(imports_, Op::ExtInstImport, with_text({printf_ = bound_++}, printf_set));
     append_instruction(
         imports_, Op::ExtInstImport,
         with_text({set_ = bound_++}, is_shader ? "NonSemantic.Shader.DebugInfo.100" : "OpenCL.DebugInfo.100"));
@@ -123,19 +112,21 @@ class Annotator {
     function_type_ = emit(globals_, DebugOp::TypeFunction, {number(0), void_});
     for (const SourceInstruction& instruction : front) {
       if ((instruction.op != Op::Variable && instruction.op != Op::SpecConstant) || random_.chance(10)) continue;
-      emit(globals_, DebugOp::GlobalVariable,
-           {text_, type_, source_, number(1), number(1), unit_, text_, instruction.result(), number(0)});
+      emit(
+          globals_, DebugOp::GlobalVariable,
+          {text_, type_, source_, number(++variable_count_), number(1), unit_, text_, instruction.result(), number(0)});
     }
   }
 
   Id add_local_variable() {
     return emit(globals_, DebugOp::LocalVariable,
-                {text_, type_, source_, number(1), number(1), function_scope_, number(0)});
+                {text_, type_, source_, number(++variable_count_), number(1), function_scope_, number(0)});
   }
 
   void open_function(Id function) {
     function_ = function;
     is_defined_ = false;
+    is_at_start_ = true;
     variables_.clear();
     undeclared_.clear();
     results_.clear();
@@ -159,11 +150,12 @@ class Annotator {
 
     if (instruction.type() == 0 || op == Op::Function) return;
     if (random_.chance(10)) append_instruction(names_, Op::Name, with_text({instruction.result()}, "name"));
-    if (op == Op::Variable || op == Op::FunctionParameter) {
-      if (random_.chance(85))
-        (pointer_types_.contains(instruction.type()) ? undeclared_ : results_).push_back(instruction.result());
-    } else if (plain_types_.contains(instruction.type()) && random_.chance(15)) {
-      results_.push_back(instruction.result());
+    const bool is_named = op == Op::Variable || op == Op::FunctionParameter;
+    if (!random_.chance(is_named ? 85 : plain_types_.contains(instruction.type()) ? 15 : 0)) return;
+    if (pointer_types_.contains(instruction.type())) {
+      undeclared_.push_back(instruction.result());
+    } else {
+      results_.push_back(instruction);
     }
   }
 
@@ -182,20 +174,23 @@ class Annotator {
       }
     }
     if (has_set()) describe_variables(next);
+    const bool returns = next.op == Op::Return || next.op == Op::ReturnValue;
+    if (printf_ != 0 && random_.chance(returns ? 50 : 2))
+      append_instruction(code_, Op::ExtInst, {void_, bound_++, printf_, 1, text_});
   }
 
   void describe_variables(const SourceInstruction& next) {
     // A variable is declared at the start of its function, or just before something that seems to name it.
-    const bool is_start = variables_.empty();
-    if (is_start) variables_.push_back(add_local_variable());
+    const bool is_start = std::exchange(is_at_start_, false);
     std::erase_if(undeclared_, [&](Id memory) {
-      if (!(is_start && random_.chance(40)) && std::ranges::count(next.words.subspan(1), memory) == 0) return false;
+      if (!(is_start && random_.chance(60)) && std::ranges::count(next.words.subspan(1), memory) == 0) return false;
       emit(code_, DebugOp::Declare, {add_local_variable(), memory, expression_});
       return true;
     });
-    for (const Id result : results_) {
-      if (random_.chance(50)) variables_.push_back(add_local_variable());
-      emit(code_, DebugOp::Value, {random_.pick(variables_), result, expression_});
+    for (const SourceInstruction& result : results_) {
+      Words& variables = variables_[result.type()];
+      if (variables.empty() || random_.chance(30)) variables.push_back(add_local_variable());
+      emit(code_, DebugOp::Value, {random_.pick(variables), result.result(), expression_});
     }
     results_.clear();
   }
@@ -217,19 +212,22 @@ class Annotator {
   Id uint_ = 0;
   Id text_ = 0;  // every name, and the file's
   Id set_ = 0;
+  Id printf_ = 0;
   Id source_ = 0;
   Id unit_ = 0;
   Id expression_ = 0;
   Id type_ = 0;  // of every variable
   Id function_type_ = 0;
+  Word variable_count_ = 0;
 
   // Of the function at hand.
   Id function_ = 0;
   Id function_scope_ = 0;
   Id inner_scope_ = 0;
   Words undeclared_;
-  Words results_;    // that a DebugValue is yet to name
-  Words variables_;  // that DebugValues are about
+  std::vector<SourceInstruction> results_;  // that a DebugValue is yet to name
+  std::map<Id, Words> variables_;           // that DebugValues are about, by type
+  bool is_at_start_ = false;
   bool is_defined_ = false;
   bool has_scope_ = false;
   bool follows_merge_ = false;

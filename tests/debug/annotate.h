@@ -16,7 +16,8 @@ enum class DebugFormat : uint8_t {
 };
 
 /// Functions get scopes, instructions get lines, most variables and parameters are declared, and some results are the
-/// values of variables. A valid module stays valid.
+/// values of variables. Each variable is declared on a line of its own. Most modules also get a DebugPrintf here and
+/// there. A valid module stays valid.
 std::vector<uint32_t> add_debug_information(std::span<const uint32_t> module, DebugFormat format, Random& random);
 
 }  // namespace hone::generator
