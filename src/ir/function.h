@@ -159,6 +159,9 @@ class Function {
   /// Moves when a block, an edge or the structure changes.
   uint64_t flow_epoch() const { return flow_epoch_; }
 
+  /// What a call does, beyond giving its result. Optimizing the body never makes that more.
+  Effect call_effect = Effect::Unknown;
+
   /// Owned by the analysis layer.
   AnalysisCache* analyses = nullptr;
 
@@ -196,6 +199,11 @@ class Function {
   bool may_call_ = false;
   bool is_erased_ = false;
 };
+
+/// That of the opcode, or of a call's callee.
+inline Effect effect(const Module& module, const Inst& inst) {
+  return inst.op == Op::FunctionCall ? module.function(inst.id(0))->call_effect : effect(inst.op);
+}
 
 /// The instructions and labels in all functions. Unlike the pool's count, it owes nothing to debug information.
 inline uint64_t code_size(Module& module) {

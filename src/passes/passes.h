@@ -15,6 +15,10 @@ class ModuleVariables;
 bool merge_returns(Function& function);
 void remove_dead_functions(Module& module, const CallGraph& graph);
 void simplify_signatures(Module& module);
+void propagate_arguments(Module& module);
+void merge_functions(Module& module);
+/// Sets `Function::call_effect`, from that of the callees.
+void find_call_effect(Function& function);
 
 // variables/ (Private variables have a header of their own)
 /// With `only_for_promotion`, leaves whole what promotion can take as it is. Each load or store of a member that it

@@ -63,6 +63,11 @@ class HandleTypes {
   ValueSet types_;
 };
 
+Transformation widest_inlining(Transformations permitted) {
+  using enum Transformation;
+  return permitted.has(Inline) ? Inline : permitted.has(InlineSmaller) ? InlineSmaller : InlineOpaque;
+}
+
 bool is_kill(Op op) {
   return op == Op::Kill || op == Op::TerminateInvocation || op == Op::IgnoreIntersectionKHR ||
          op == Op::TerminateRayKHR;
@@ -102,7 +107,7 @@ Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitt
       merges_returns_(permitted.has_any({Transformation::InlineEarlyReturns, Transformation::MergeReturn})),
       wraps_kills_(merges_returns_ && permitted.has(Transformation::WrapKills)),
       resets_variables_(permitted.has(Transformation::PromoteLocals) && permitted.has(Transformation::Simplify)),
-      cause_(permitted.has(Transformation::Inline) ? Transformation::Inline : Transformation::InlineOpaque),
+      cause_(widest_inlining(permitted)),
       budget_(std::min(max_budget, base_budget + budget_per_instruction * code_size(module))),
       debug_budget_(base_debug_budget + budget_per_instruction * module.live_count()),
       stranded_(module.arena()),
@@ -110,12 +115,16 @@ Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitt
       copies_(module),
       locations_(module) {
   std::optional<HandleTypes> handles;
-  if (cause_ == Transformation::InlineOpaque && permitted.has(cause_)) handles.emplace(module);
+  if (cause_ != Transformation::Inline && permitted.has(Transformation::InlineOpaque)) handles.emplace(module);
+  if (cause_ == Transformation::InlineSmaller && !graph.callees_first().empty())
+    chooser_.emplace(module, graph, permitted);
   for (const Function* function : graph.callees_first()) {
     plans_.resize(std::max(plans_.size(), function->number() + 1));
     if (has_bit(module[function->declaration()].literal(0), spv::FunctionControl::DontInline)) continue;
-    if (cause_ == Transformation::Inline || (handles && handles->are_passed_to(*function)))
-      plans_[function->number()] = plan_for(*function, graph[*function]);
+    const bool is_wanted = cause_ == Transformation::Inline || (handles && handles->are_passed_to(*function));
+    if (!is_wanted && !chooser_) continue;
+    const Plan plan = plan_for(*function, graph[*function]);
+    plans_[function->number()] = plan == Plan::Copy && !is_wanted ? Plan::Weigh : plan;
   }
 }
 
@@ -172,6 +181,7 @@ void Inliner::find_sites(Function& function, const Site& around) {
 
 bool Inliner::can_inline(const Site& site, Function& callee) {
   if (plans_[callee.number()] == Plan::Keep || !fits_call(site.call, callee)) return false;
+  if (plans_[callee.number()] == Plan::Weigh && !chooser_->has_chosen(site.call)) return false;
   if (!is_straight(callee)) {
     if (!merges_returns_ && returns_early(callee)) return false;
     if (site.in_continue && !only_leaves_by_returning(callee) && !wrap_kills(callee)) return false;

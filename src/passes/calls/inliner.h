@@ -2,10 +2,14 @@
 //
 // A callee with several call sites is optimized first, and then copied to each. A callee with one is left alone until
 // its caller gets to it, and then moved there, so that a long chain of calls is walked once and not at every level.
+// Where only what shrinks the module is inlined, a callee that would be copied is weighed after its own turn.
 #pragma once
+
+#include <optional>
 
 #include "analysis/call_graph.h"
 #include "ir/flow_editor.h"
+#include "passes/calls/call_chooser.h"
 #include "passes/calls/inlined_locations.h"
 #include "passes/transformation.h"
 
@@ -17,6 +21,16 @@ class Inliner {
 
   /// Has a function inlined whatever its hint, also where a pointer is passed with another type than it declares.
   void insist_on(const Function& function, const CallGraph::Node& node);
+
+  /// Has a function inlined even if the module grows by that.
+  void require(const Function& function) {
+    if (plans_[function.number()] == Plan::Weigh) plans_[function.number()] = Plan::Copy;
+  }
+
+  /// For a function that has just been optimized: chooses which of its calls to inline, where that is still open.
+  void weigh(Function& function) {
+    if (plans_[function.number()] == Plan::Weigh) chooser_->weigh(function);
+  }
 
   /// Whether the function is to be moved into its one caller, and need not be optimized by itself.
   bool will_move(const Function& function) const { return plans_[function.number()] == Plan::Move; }
@@ -31,7 +45,7 @@ class Inliner {
   bool reached_limit() const { return reached_limit_; }
 
  private:
-  enum class Plan : uint8_t { Keep, Copy, Move };
+  enum class Plan : uint8_t { Keep, Weigh, Copy, Move };
 
   /// A call, and what surrounds it in the function that it now stands in.
   struct Site {
@@ -66,6 +80,7 @@ class Inliner {
   Vector<Plan> plans_;        // by function number
   Vector<bool> is_insisted_;  // likewise
   Vector<Function*> kill_wrappers_;
+  std::optional<CallChooser> chooser_;
   bool moves_;
   bool merges_returns_;
   bool wraps_kills_;

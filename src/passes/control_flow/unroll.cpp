@@ -23,10 +23,11 @@ constexpr uint64_t operands_per_unit_of_budget = 32;
 
 class Unroller {
  public:
-  Unroller(Function& function, Transformation reach, const ValueSet* chosen, UnrollBudget& budget)
+  Unroller(Function& function, Transformation reach, bool obeys_hints, const ValueSet* chosen, UnrollBudget& budget)
       : function_(function),
         module_(function.module()),
         reach_(reach),
+        obeys_hints_(obeys_hints),
         chosen_(chosen),
         budget_(budget),
         plans_(function.arena()) {}
@@ -72,7 +73,8 @@ class Unroller {
   };
 
   bool is_hinted(const Block* header) const {
-    return chosen_ ? chosen_->contains(header->label) : has_loop_hint(module_, header, spv::LoopControl::Unroll);
+    if (chosen_) return chosen_->contains(header->label);
+    return obeys_hints_ && has_loop_hint(module_, header, spv::LoopControl::Unroll);
   }
 
   bool is_permitted(const Block* block) const {
@@ -174,6 +176,7 @@ class Unroller {
   Function& function_;
   Module& module_;
   Transformation reach_;    // the widest of the three that is permitted
+  bool obeys_hints_;        // or else leaves them to the driver
   const ValueSet* chosen_;  // if there are such labels, they take the place of the hints
   UnrollBudget& budget_;
   Vector<UnrollPlan> plans_;
@@ -187,7 +190,7 @@ Unroller unroller_for(Function& function, Transformations permitted, UnrollBudge
                                : permitted.has(UnrollAll)                  ? UnrollAll
                                : permitted.has(UnrollSmaller)              ? UnrollSmaller
                                                                            : UnrollHinted;
-  return {function, reach, nullptr, budget};
+  return {function, reach, permitted.has_any({UnrollHinted, UnrollAll}), nullptr, budget};
 }
 
 }  // namespace
@@ -205,7 +208,7 @@ Vector<UnrollObstacle> find_unroll_obstacles(Function& function, Transformations
 }
 
 void unroll_chosen_loops(Function& function, const ValueSet& labels, UnrollBudget& budget) {
-  Unroller(function, Transformation::UnrollHinted, &labels, budget).run();
+  Unroller(function, Transformation::UnrollHinted, true, &labels, budget).run();
 }
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include "ir/effects.h"
 #include "passes/calls/call_sites.h"
 #include "passes/calls/inliner.h"
+#include "passes/interface/stage_interface.h"
 #include "passes/legalize/conversions.h"
 #include "passes/legalize/legalize.h"
 
@@ -57,15 +58,26 @@ bool needs_inlining_for_chains(const Module& module, Value call) {
   return false;
 }
 
+/// Whether an instruction takes an operand that Vulkan wants to be a constant or an input, and that is not yet.
+bool needs_origin(const Module& module, Value value) {
+  if (wanted_constant_offset(module, value)) return true;
+  return is_interpolation(module.op(value)) &&
+         !is_pointer_to(module, module.type(module.operand(value, 0)), spv::StorageClass::Input);
+}
+
 class IllegalCalls {
  public:
-  IllegalCalls(Module& module, bool for_references)
+  /// Each includes those before it.
+  enum class Reason : uint8_t { StorageClasses, References, AllThatInliningHelps };
+
+  IllegalCalls(Module& module, Reason reason)
       : module_(module),
         graph_(module),
         types_(module),
-        for_references_(for_references),
+        for_references_(reason >= Reason::References),
+        for_all_(reason == Reason::AllThatInliningHelps),
         is_doomed_(module),
-        uses_static_(module),
+        needs_entry_point_(module),
         doomed_(module.arena()) {}
 
   std::span<Function* const> find() {
@@ -92,16 +104,17 @@ class IllegalCalls {
     };
     const auto is_static = [&](Value operand) {
       const Inst& inst = module_[operand];
-      if (inst.op == Op::Function) return uses_static_.contains(operand);
+      if (inst.op == Op::Function) return needs_entry_point_.contains(operand);
       return inst.op == Op::Variable && !module_.block(operand) && types_.is_holder(inst.type);
     };
     for (const Block* block : function.blocks()) {
       for (const Value value : function.instructions(block)) {
-        if (!is_debug(module_.op(value)) && std::ranges::any_of(module_.operands(value), is_static))
-          uses_static_.insert(function.declaration());
+        if (is_debug(module_.op(value))) continue;
+        if (std::ranges::any_of(module_.operands(value), is_static) || (for_all_ && needs_origin(module_, value)))
+          needs_entry_point_.insert(function.declaration());
       }
     }
-    if (uses_static_.contains(function.declaration()) || std::ranges::any_of(function.parameters(), is_illegal) ||
+    if (needs_entry_point_.contains(function.declaration()) || std::ranges::any_of(function.parameters(), is_illegal) ||
         types_.has_reference(module_.type(function.declaration())))
       doom(function);
   }
@@ -110,6 +123,7 @@ class IllegalCalls {
     Function& target = callee(module_, call);
     const auto is_handed_on = [&](Value argument) {
       if (!module_[module_.type(argument)].has(Flag::Opaque)) return false;
+      if (for_all_ && is_illegal_argument(module_, argument)) return true;
       const Op root = module_.op(root_pointer(module_, argument));
       if (root == Op::FunctionParameter) return is_inlined;
       return for_references_ && !is_variable(root) && types_.is_reference(module_.type(argument));
@@ -125,8 +139,9 @@ class IllegalCalls {
   CallGraph graph_;
   ReferenceTypes types_;
   bool for_references_;
+  bool for_all_;
   ValueSet is_doomed_;
-  ValueSet uses_static_;
+  ValueSet needs_entry_point_;
   Vector<Function*> doomed_;
 };
 
@@ -166,11 +181,18 @@ void inline_illegal_calls(Module& module, bool for_references) {
     for (Function* function : module.functions()) retype_pointers(*function);
   };
   retype_all();
-  IllegalCalls calls(module, for_references);
+  IllegalCalls calls(module, for_references ? IllegalCalls::Reason::References : IllegalCalls::Reason::StorageClasses);
   const std::span<Function* const> doomed = calls.find();
   if (doomed.empty()) return;
   inline_insistently(module, doomed);
   retype_all();
+}
+
+Vector<Function*> find_illegal_callees(Module& module) {
+  Vector<Function*> found(module.arena());
+  if (module.has(Feature::Structured) && module.functions().size() > 1)
+    found.append(IllegalCalls(module, IllegalCalls::Reason::AllThatInliningHelps).find());
+  return found;
 }
 
 //   f(&a[i])    =>    t = a[i];  f(&t);  a[i] = t;

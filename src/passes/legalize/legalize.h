@@ -12,6 +12,9 @@ namespace hone {
 /// Inlines each call that is illegal for the storage class of an argument, and with `for_references` each that hands
 /// over a reference or shares a Private variable with one.
 void inline_illegal_calls(Module& module, bool for_references);
+/// The functions that may be illegal for Vulkan until they are inlined: those, and the ones that are passed a chain or
+/// need to see where a texel offset or an interpolated value comes from.
+Vector<Function*> find_illegal_callees(Module& module);
 /// Passes a copy in place of each pointer into a local, where that cannot be noticed.
 void copy_chain_arguments(Function& function);
 /// Whether an argument is a pointer that only a variable or a parameter may be.

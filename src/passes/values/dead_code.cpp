@@ -58,6 +58,7 @@ class DeadCodeRemover {
     const Inst& inst = module_[value];
     if (is_removable_if_unused(inst) || is_debug(inst.op)) return false;
     if (is_terminator(inst.op)) return must_keep_branch(block);
+    if (inst.op == Op::FunctionCall) return effect(module_, inst) == Effect::Unknown;
     if (inst.op != Op::Store || inst.has(Flag::Volatile)) return true;
 
     const Value variable = root_pointer(module_, module_.operand(value, 0));

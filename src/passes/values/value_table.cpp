@@ -34,6 +34,8 @@ ValueTable::ValueTable(Function& function, const Dominance& dominance, const Con
 bool ValueTable::can_number(const Inst& inst) const {
   const Effect kind = effect(inst.op);
   if (kind == Effect::Pure || kind == Effect::Derivative || inst.op == Op::Phi) return true;
+  if (inst.op == Op::FunctionCall)
+    return effect(module_, inst) == Effect::Pure || effect(module_, inst) == Effect::Derivative;
   if (inst.op != Op::Load || inst.has(Flag::Volatile)) return false;
   // Such a load expects memory to be written from outside this shader.
   if (!inst.literals().empty() && has_bit(inst.literal(0), spv::MemoryAccess::NonPrivatePointer)) return false;
@@ -45,7 +47,7 @@ HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const B
   Block* const home = module_.block(earlier);
   if (inst.has(Flag::Erased) || !dominance_.dominates(home, block)) return false;
   // In the last trip of a loop, the rest of the quad may have left already.
-  if (effect(inst.op) == Effect::Derivative) {
+  if (effect(module_, inst) == Effect::Derivative) {
     const Block* const loop = constructs_.loop_around(home);
     if (loop && is_past(loop, block)) return false;
   }
