@@ -59,6 +59,8 @@ bool add_option(Options& options, const FlagWord& word) {
   if (word.whole == "-O" || word.whole == "--O") {
     // With both, spirv-opt removes unused members and unrolls no more than for size. That is what -Os does here.
     if (options.preset != Preset::Size) options.preset = Preset::Performance;
+    // But whoever asks for -O may need every call inlined.
+    options.transformations.emplace_back(transformation_table[size_t(Transformation::Inline)].name);
   } else if (word.whole == "-Os" || word.whole == "--Os") {
     options.preset = Preset::Size;
   } else if (word.flag == "--max-id-bound") {

@@ -8,6 +8,7 @@
 #include "passes/control_flow/unroll.h"
 #include "passes/debug/debug_values.h"
 #include "passes/features/conversions.h"
+#include "passes/legalize/legalize.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -51,8 +52,8 @@ class Pipeline {
     convert(Stage::First);
     if (permits(Legalize)) prepare_legalization(module_, steps_);
     optimize_functions();
-    if (permitted_.has_any({Inline, DeadBranches, DeadCode})) remove_unreached_functions(CallGraph(module_));
     for_each_body([&](Function& function) { refine(function); });
+    if (permitted_.has_any({InlineSmaller, PropagateArguments, MergeFunctions})) shrink_calls();
     if (permits(Legalize)) and_refine_what_changes([&] { legalize(module_, steps_, request({})); });
     convert(Stage::Middle);
     and_refine_what_changes([&] { optimize_across_functions(); });
@@ -88,9 +89,13 @@ class Pipeline {
   }
 
   void optimize_functions() {
+    steps_.run_if({MergeFunctions}, "merge-functions", merge_functions, module_);
     const CallGraph graph(module_);
     remove_unreached_functions(graph);
     Inliner inliner(module_, graph, permitted_);
+    if (permits(InlineSmaller)) {
+      for (const Function* function : find_illegal_callees(module_)) inliner.require(*function);
+    }
     PrivateLocalizer privates(module_);
     for (Function* function : graph.callees_first()) {
       if (inliner.will_move(*function) || !function->has_body()) continue;
@@ -98,20 +103,43 @@ class Pipeline {
         optimize(*function, graph[*function], inliner, privates);
       } while ((function = inliner.take_stranded()));
     }
-    if (inliner.reached_limit()) {
+    if (inliner.reached_limit() && !std::exchange(has_reached_limit_, true)) {
       result_.warnings.emplace_back(
           "some calls were not inlined, since the module would have grown too large or too deeply nested");
+    }
+    if (permitted_.has_any({Inline, InlineSmaller, DeadBranches, DeadCode}))
+      remove_unreached_functions(CallGraph(module_));
+  }
+
+  /// What a call costs, and what it passes, shows only once both its ends are optimized.
+  void shrink_calls() {
+    for (unsigned round = 0; round < max_refinements && module_.functions().size() > 1; ++round) {
+      const Epochs epochs(module_);
+      and_clean_what_changes([&] {
+        steps_.run_if({PropagateArguments}, "propagate-arguments", propagate_arguments, module_);
+        steps_.run_if({SimplifySignatures}, "simplify-signatures", simplify_signatures, module_);
+      });
+      optimize_functions();
+      bool has_changed = false;
+      for_each_body([&](Function& function) {
+        if (!epochs.has_changed(function)) return;
+        has_changed = true;
+        refine(function);
+      });
+      if (!has_changed) return;
     }
   }
 
   void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
-    if (permitted_.has_any({Inline, InlineOpaque}) && function.may_call())
+    if (permitted_.has_any({Inline, InlineSmaller, InlineOpaque}) && function.may_call())
       steps_.run("inline", function, [&] { inliner.inline_calls(function); });
     steps_.run_if({MergeReturn}, "merge-returns", merge_returns, function);
     if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
       steps_.run("private-to-local", function, [&] { privates.localize(function); });
     }
     Cleaner(function, steps_).promote_and_clean();
+    if (role.call_sites != 0) steps_.run_if({PureCalls}, "find-call-effect", find_call_effect, function);
+    inliner.weigh(function);
   }
 
   /// The passes that pay only once all is inlined.
@@ -153,6 +181,15 @@ class Pipeline {
     if (function.epoch() == epoch) return false;
     Cleaner(function, steps_).promote_and_clean();
     return true;
+  }
+
+  template <class Passes>
+  void and_clean_what_changes(Passes passes) {
+    const Epochs epochs(module_);
+    passes();
+    for_each_body([&](Function& function) {
+      if (epochs.has_changed(function)) Cleaner(function, steps_).promote_and_clean();
+    });
   }
 
   template <class Passes>
@@ -249,6 +286,7 @@ class Pipeline {
   Steps& steps_;
   Result& result_;
   UnrollBudget unroll_budget_;
+  bool has_reached_limit_ = false;
   Epochs as_read_{module_};
 };
 

@@ -30,8 +30,8 @@ Transformations permitted_by(Preset preset) {
     if (row.in_performance_preset) permitted.add(row.transformation);
   }
   if (preset == Preset::Performance) return permitted;
-  permitted.add(UnrollSmaller);
-  return permitted - Transformations{UnrollAll, DemoteLoopPhis};
+  return (permitted - Transformations{Inline, UnrollHinted, UnrollAll, DemoteLoopPhis}) |
+         Transformations{InlineSmaller, UnrollSmaller, PropagateArguments, PureCalls, MergeFunctions};
 }
 
 Transformation transformation_named(const std::string& name) {
@@ -66,13 +66,17 @@ Plan::Plan(const Options& options) : permitted(permitted_by(options.preset)) {
   if (options.fuse_multiply_add) permitted.add(Algebraic);
   if (options.constant_buffer) permitted.add(LargeConstants);
 
-  if (options.preset == Preset::Size) conversions.push_back(plan_conversion("eliminate-dead-members"));
+  if (options.preset == Preset::Size)
+    conversions = {plan_conversion("eliminate-dead-members"), plan_conversion("unify-const")};
   for (const std::string& request : options.conversions) conversions.push_back(plan_conversion(request));
   // Simplifying looks only into functions, and what follows from a frozen constant lies outside them.
   if (permitted.has(Simplify) && std::ranges::count(options.conversions, "freeze-spec-const") != 0)
     conversions.push_back(plan_conversion("fold-spec-const-op-composite"));
   for (const PlannedConversion& planned : conversions) permitted = permitted | planned.conversion->needs;
-  if (permitted.has(Legalize)) permitted = permitted | legalization_needs;
+  // Inlining for size takes in the calls that are not legal.
+  const Transformations replaced = permitted.has(InlineSmaller) ? Transformations{Inline} : Transformations{};
+  if (permitted.has(Legalize)) permitted = permitted | (legalization_needs - replaced);
+  if (permitted.has(Inline)) permitted = permitted - Transformations{InlineSmaller};
 }
 
 }  // namespace hone
