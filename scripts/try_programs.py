@@ -139,6 +139,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--lists", type=int, default=1, help="random lists of transformations to try beside -O")
     parser.add_argument("--with", dest="additions", metavar="NAME", action="append", default=[],
                         help="also try -O with this transformation")
+    parser.add_argument("--size", action="store_true", help="also try -Os")
     parser.add_argument("--resources", action="store_true", help="programs that need --legalize-hlsl")
     parser.add_argument("--validate-input", action="store_true", help="validate the generated programs too")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at once")
@@ -156,6 +157,7 @@ def search(build: Build, arguments: argparse.Namespace) -> list[Failure]:
     options = ["--lists", str(arguments.lists), "--save", str(arguments.out)]
     options += [word for name in arguments.additions for word in ("--with", name)]
     options += ["--validate-input"] if arguments.validate_input else []
+    options += ["--size"] if arguments.size else []
     options += ["--resources"] if arguments.resources else []
     printing = threading.Lock()
 

@@ -21,6 +21,7 @@ and hone's flags. Each failure is a line of the form "FAIL seed | flags | kind |
 
   --lists N         random lists of transformations to try beside -O (default 1)
   --with NAME       also try -O with this transformation; may be repeated
+  --size            also try -Os
   --resources       generate programs that need --legalize-hlsl, and try that alone and with the other flags
   --validate-input  validate the generated programs too
   --save FOLDER     where failing programs and their outputs go
@@ -33,6 +34,7 @@ struct Settings {
   uint64_t first_seed = 0;
   uint64_t count = 0;
   unsigned lists = 1;
+  bool size = false;
   bool resources = false;
   bool validate_input = false;
   bool announce = false;
@@ -47,6 +49,8 @@ Settings parse_settings(Arguments arguments) {
     const bool has_value = i + 1 < arguments.size();
     if (arguments[i] == "--validate-input") {
       settings.validate_input = true;
+    } else if (arguments[i] == "--size") {
+      settings.size = true;
     } else if (arguments[i] == "--resources") {
       settings.resources = true;
     } else if (arguments[i] == "--announce") {
@@ -91,10 +95,12 @@ bool try_seed(uint64_t seed, const Settings& settings, const Optimizer& optimize
   }
   std::vector<Options> trials =
       (settings.resources ? legalizing_options_for_seed : options_for_seed)(seed, settings.lists);
-  for (const std::string& addition : settings.additions) {
-    trials.push_back({.transformations = {addition}});
-    if (settings.resources) trials.back().transformations.emplace_back("legalize-hlsl");
-  }
+  const auto add_trial = [&](Options options) {
+    if (settings.resources) options.transformations.emplace_back("legalize-hlsl");
+    trials.push_back(std::move(options));
+  };
+  if (settings.size) add_trial({.preset = Preset::Size});
+  for (const std::string& addition : settings.additions) add_trial({.transformations = {addition}});
   for (const Options& options : trials) {
     if (settings.announce) std::cout << "TRY " << name << " | " << flags_of(options) << '\n';
     if (const auto failure = run_trial(input, options, optimize)) return fail(flags_of(options), *failure);
