@@ -16,7 +16,7 @@ struct Row {
 
 constexpr Row main_rows[] = {
     {"-O", "Optimize: permit every transformation marked * below."},
-    {"-Os", "Optimize for size: keep calls and loops, merge functions, remove unused members."},
+    {"-Os", "Optimize for size: keep calls, merge functions, remove unused members."},
     {"-Oconfig=FILE", "Read more flags from a file."},
     {"-o OUTPUT", "Where to write. It may be INPUT, or - for standard output. A .spvasm file gets assembly."},
     {"-j N, --jobs=N", "Optimize this many modules at once. The default is one for each core."},

@@ -30,7 +30,7 @@ Transformations permitted_by(Preset preset) {
     if (row.in_performance_preset) permitted.add(row.transformation);
   }
   if (preset == Preset::Performance) return permitted;
-  return (permitted - Transformations{Inline, UnrollHinted, UnrollAll, DemoteLoopPhis}) |
+  return (permitted - Transformations{Inline, UnrollAll, DemoteLoopPhis}) |
          Transformations{InlineSmaller, UnrollSmaller, PropagateArguments, PureCalls, MergeFunctions};
 }
 
