@@ -2,6 +2,8 @@
 //
 // Some are needed without a use: what the application or the next stage sees, and what changes how the shader is run
 // merely by being declared. Debug information keeps no variable or specialization constant alive.
+#include "passes/module/unused_globals.h"
+
 #include "ir/decorations.h"
 #include "ir/effects.h"
 #include "ir/types.h"
@@ -55,6 +57,18 @@ class GlobalRemover {
       if (info(inst.op).role == OpRole::Constant) note_fired(module_, Transformation::DeadConstants);
     });
     for (const Value user : debug_uses_) lose_value_with_its_type(*module_.block(user)->function, user);
+  }
+
+  Vector<Value> needed_without_use() {
+    Vector<Value> needed(module_.arena());
+    for_each_global([&](Value global) {
+      if (is_root(global)) needed.push_back(global);
+      if (module_.op(global) != Op::EntryPoint) return;
+      for (const Value listed : module_[global].ids()) {
+        if (matters_when_listed(listed)) needed.push_back(listed);
+      }
+    });
+    return needed;
   }
 
  private:
@@ -200,6 +214,11 @@ class GlobalRemover {
 };
 
 }  // namespace
+
+Vector<Value> globals_needed_without_use(Module& module, Preserve preserve) {
+  using enum GlobalKind;
+  return GlobalRemover(module, {DataType, Constant, Variable, LocalizedVariable}, preserve).needed_without_use();
+}
 
 void remove_unused_globals(Module& module, EnumSet<GlobalKind> removable, Preserve preserve) {
   module.sweep_globals();

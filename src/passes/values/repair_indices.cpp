@@ -2,15 +2,13 @@
 //
 // Promotion, folding and inlining can expose one in code that never runs. To execute it would be undefined behaviour,
 // so any index will do, but the constant alone makes the module invalid.
-#include "ir/constants.h"
+#include "passes/values/repair_indices.h"
 
+#include "ir/constants.h"
 #include "passes/passes.h"
 
 namespace hone {
 
-namespace {
-
-/// Where the indices into members start. Zero for what is not an access chain.
 size_t first_index_position(Op op) {
   switch (op) {
     case Op::AccessChain:
@@ -24,6 +22,8 @@ size_t first_index_position(Op op) {
     default: return 0;
   }
 }
+
+namespace {
 
 bool is_negative_constant(const Module& module, Value value) {
   const std::optional<uint64_t> bits = integer_value(module, value);
