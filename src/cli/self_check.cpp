@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "grammar/operand_walk.h"
 #include "support/parse_number.h"
 
 namespace hone::cli {
@@ -58,14 +59,40 @@ void fix_specs(std::string_view pairs, std::vector<check::FixedSpec>& specs) {
   }
 }
 
+/// The SpecId of a constant with this name. The optimizer has accepted the words, and found no other id for the name.
+std::optional<uint32_t> spec_id_named(std::span<const uint32_t> module, std::string_view name) {
+  std::vector<Word> named;
+  for (auto rest = module.subspan(header_words); !rest.empty();) {
+    const size_t length = rest[0] >> 16;
+    if (length == 0 || length > rest.size()) break;
+    const std::span<const Word> words = rest.first(length);
+    rest = rest.subspan(length);
+    const std::optional<Op> op = core_op(words[0] & 0xFFFF);
+    if (op == Op::Name && length > 2 && decode_string(words.subspan(2)) == name) named.push_back(words[1]);
+    const bool is_spec_id = op == Op::Decorate && length == 4 && words[2] == static_cast<Word>(spv::Decoration::SpecId);
+    if (is_spec_id && std::ranges::count(named, words[1]) != 0) return words[3];
+  }
+  return std::nullopt;
+}
+
+/// Reads "ID=VALUE" or "NAME=VALUE".
+void fix_spec(std::span<const uint32_t> module, std::string_view assignment, std::vector<check::FixedSpec>& specs) {
+  const size_t equals = assignment.rfind('=');
+  std::optional<uint32_t> id = parse_number(assignment.substr(0, equals));
+  if (!id) id = spec_id_named(module, assignment.substr(0, equals));
+  if (id) specs.push_back({*id, std::string(assignment.substr(equals + 1))});
+}
+
 /// The input has to run with the values that conversions have built into the output.
-check::Options settings_for(const Options& options, const Result& output) {
+check::Options settings_for(std::span<const uint32_t> input, const Options& options, const Result& output) {
   constexpr std::string_view set_defaults = "set-spec-const-default-value=";
+  constexpr std::string_view specialize = "specialize=";
   check::Options settings = check::Options::thorough();
   for (const std::string_view conversion : options.conversions) {
     settings.default_specs = conversion == "freeze-spec-const";
     if (settings.default_specs) break;
     if (conversion.starts_with(set_defaults)) fix_specs(conversion.substr(set_defaults.size()), settings.specs);
+    if (conversion.starts_with(specialize)) fix_spec(input, conversion.substr(specialize.size()), settings.specs);
   }
   if (const auto& slot = options.constant_buffer) settings.buffers = {{slot->set, slot->binding, output.constant_data}};
   return settings;
@@ -97,7 +124,7 @@ class SelfCheck {
 
  private:
   check::Report compare(const Result& output, const Options& options) const {
-    return check::compare(input_, output.words, settings_for(options, output));
+    return check::compare(input_, output.words, settings_for(input_, options, output));
   }
 
   /// Adds the flags one at a time.

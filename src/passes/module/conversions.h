@@ -9,6 +9,9 @@ void canonicalize_ids(Module& module, const Request& request);
 void eliminate_dead_members(Module& module, const Request& request);
 void set_spec_defaults(Module& module, const Request& request);
 void check_spec_defaults(std::string_view value);
+void specialize(Module& module, const Request& request);
+void check_specialization(std::string_view value);
+void check_array_lengths(Module& module, const Request& request);
 void freeze_spec_constants(Module& module, const Request& request);
 void fold_spec_constants(Module& module, const Request& request);
 void unify_constants(Module& module, const Request& request);
@@ -27,6 +30,14 @@ inline void flatten_decorations(Module& /*module*/, const Request& /*request*/) 
 inline constexpr Conversion module_conversions[] = {
     {"set-spec-const-default-value", Stage::First, set_spec_defaults,
      "Give specialization constants new default values.", "ID:VALUE ...", check_spec_defaults},
+    {"specialize",
+     Stage::First,
+     specialize,
+     "Fix the specialization constant with this id or name, and fold what follows.",
+     "ID=VALUE",
+     check_specialization,
+     {Transformation::Simplify, Transformation::DeadBranches, Transformation::DeadCode, Transformation::MergeBlocks,
+      Transformation::BypassEmptyBlocks}},
     {"freeze-spec-const", Stage::First, freeze_spec_constants,
      "Turn specialization constants into constants of their default values."},
     {"fold-spec-const-op-composite", Stage::First, fold_spec_constants,
@@ -48,5 +59,8 @@ inline constexpr Conversion module_conversions[] = {
     {"canonicalize-ids", Stage::Last, canonicalize_ids,
      "Choose ids by content, so that similar modules compress well together."},
 };
+
+/// Ends a run that has specialized. It has no flag of its own.
+inline constexpr Conversion array_length_check = {"check-array-lengths", Stage::Last, check_array_lengths, {}};
 
 }  // namespace hone

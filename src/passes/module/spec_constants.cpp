@@ -67,6 +67,8 @@ Vector<Word> parse_hex_words(Arena& arena, std::string_view text) {
   return words;
 }
 
+}  // namespace
+
 bool set_default_from_text(Module& module, Value constant, std::string_view text) {
   if (text.starts_with('#')) return set_default(module, constant, parse_hex_words(module.arena(), text.substr(1)));
   const Inst& type = module[module.type(constant)];
@@ -75,8 +77,6 @@ bool set_default_from_text(Module& module, Value constant, std::string_view text
   const std::array<Word, 2> words = {static_cast<Word>(*bits), static_cast<Word>(*bits >> 32)};
   return set_default(module, constant, {words.data(), type.op != Op::TypeBool && type.literal(0) > 32 ? 2U : 1U});
 }
-
-}  // namespace
 
 std::optional<Word> spec_id(const Module& module, Value global) {
   if (!frozen_opcode(module.op(global))) return std::nullopt;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "ir/module.h"
 
@@ -12,6 +13,8 @@ std::optional<Word> spec_id(const Module& module, Value global);
 
 /// Takes a bit pattern, lowest word first. Returns false, and changes nothing, if that has the wrong size for the type.
 bool set_default(Module& module, Value constant, std::span<const Word> words);
+/// The same for a scalar as the assembler writes it, or for "#" and a list of words in hexadecimal.
+bool set_default_from_text(Module& module, Value constant, std::string_view text);
 
 /// Makes a constant of a specialization constant's default. It keeps its id and names. Does nothing to other globals.
 void freeze(Module& module, Value global);
