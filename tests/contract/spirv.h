@@ -19,6 +19,7 @@ struct Instruction {
 /// Always valid: making one of an invalid module throws.
 class Spirv {
  public:
+  explicit Spirv(std::vector<uint32_t> words);
   /// A shader that the build compiled, by its name in CMakeLists.txt.
   static Spirv compiled(const std::string& name);
   /// As SPIR-V 1.3. Ids that are numbers are kept.
@@ -46,8 +47,6 @@ class Spirv {
   std::vector<std::string> interface_of(const std::string& entry_point) const;
 
  private:
-  explicit Spirv(std::vector<uint32_t> words);
-
   std::vector<uint32_t> words_;
   std::vector<Instruction> instructions_;
 };
