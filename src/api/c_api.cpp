@@ -1,9 +1,12 @@
 // The C API, on top of the C++ one.
+#include <cstring>
 #include <deque>
 #include <new>
 
 #include "hone/hone.h"
 #include "hone/hone_c.h"
+#include "hone/specialize.h"
+#include "hone/specialize_c.h"
 
 struct hone_options {
   hone::Options options{.preset = hone::Preset::None};
@@ -38,7 +41,7 @@ struct hone_result {
                 static_cast<int>(Kind::Sampler) == HONE_INTERFACE_SAMPLER &&
                 static_cast<int>(Kind::Input) == HONE_INTERFACE_INPUT &&
                 static_cast<int>(Kind::Output) == HONE_INTERFACE_OUTPUT &&
- static_cast<int>(Kind::Data) == HONE_INTERFACE_DATA);
+                static_cast<int>(Kind::Data) == HONE_INTERFACE_DATA);
 
   const hone_interface_place* view_of(const hone::InterfacePlace& place) {
     places_.push_back({.name = place.name.c_str(),
@@ -158,4 +161,42 @@ const hone_interface_entry* hone_result_interface_entry(const hone_result* resul
 
 const hone_statistic* hone_result_statistic(const hone_result* result, size_t index) {
   return result ? item_or_null(result->statistics, index) : nullptr;
+}
+
+struct hone_prepared {
+  explicit hone_prepared(hone::PreparedModule prepared)
+      : module(std::move(prepared)), preparation(hone::Result(module.preparation())) {}
+
+  hone::PreparedModule module;
+  hone_result preparation;
+};
+
+hone_prepared* hone_prepare(const uint32_t* words, size_t word_count, const hone_options* options) {
+  try {
+    const std::span<const uint32_t> module(words, words ? word_count : 0);
+    return new hone_prepared(hone::PreparedModule(module, options ? options->options : hone::Options{}));
+  } catch (...) {
+    return nullptr;
+  }
+}
+
+void hone_prepared_destroy(hone_prepared* prepared) { delete prepared; }
+
+const hone_result* hone_prepared_result(const hone_prepared* prepared) {
+  return prepared ? &prepared->preparation : nullptr;
+}
+
+hone_result* hone_specialize(const hone_prepared* prepared, const hone_specialization_info* values, uint32_t unset) {
+  static_assert(sizeof *values == sizeof(hone::SpecializationInfo) &&
+                sizeof *values->entries == sizeof(hone::SpecializationEntry));
+  if (!prepared) return nullptr;
+  try {
+    // As bytes, since the struct may be of Vulkan's type.
+    hone::SpecializationInfo info;
+    if (values) std::memcpy(static_cast<void*>(&info), values, sizeof info);
+    const auto others = unset == HONE_UNSET_STAY ? hone::Unset::Stay : hone::Unset::TakeDefaults;
+    return new hone_result(prepared->module.specialize(info, others));
+  } catch (...) {
+    return nullptr;
+  }
 }

@@ -48,8 +48,8 @@ class Pipeline {
       : module_(module), options_(options), plan_(plan), permitted_(plan.permitted), steps_(steps), result_(result) {}
 
   void run() {
+    convert(Stage::First);  // while there are names to go by
     if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
-    convert(Stage::First);
     if (permits(Legalize)) prepare_legalization(module_, steps_);
     optimize_functions();
     for_each_body([&](Function& function) { refine(function); });

@@ -72,6 +72,8 @@ Plan::Plan(const Options& options) : permitted(permitted_by(options.preset)) {
   // Simplifying looks only into functions, and what follows from a frozen constant lies outside them.
   if (permitted.has(Simplify) && std::ranges::count(options.conversions, "freeze-spec-const") != 0)
     conversions.push_back(plan_conversion("fold-spec-const-op-composite"));
+  if (std::ranges::any_of(conversions, [](const auto& planned) { return planned.conversion->run == specialize; }))
+    conversions.insert(conversions.end(), {plan_conversion("fold-spec-const-op-composite"), {&array_length_check, {}}});
   for (const PlannedConversion& planned : conversions) permitted = permitted | planned.conversion->needs;
   // Inlining for size takes in the calls that are not legal.
   const Transformations replaced = permitted.has(InlineSmaller) ? Transformations{Inline} : Transformations{};

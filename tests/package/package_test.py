@@ -13,7 +13,8 @@ BUILD, SHADER, CMAKE = (Path(os.environ[name]) for name in ("BUILD", "SHADER", "
 CC, CXX, VERSION = (os.environ[name] for name in ("CC", "CXX", "VERSION"))
 FLAGS = os.environ["FLAGS"].split()  # what a program needs to link this build
 
-FILES = """bin/hone include/hone/hone.h include/hone/hone_c.h lib*/**/libhone.a lib*/**/libhone.so
+FILES = """bin/hone include/hone/hone.h include/hone/hone_c.h include/hone/specialize.h
+    include/hone/specialize_c.h lib*/**/libhone.a lib*/**/libhone.so
     lib*/**/pkgconfig/hone.pc lib*/**/cmake/hone/hone-config.cmake lib/hone/hone-validator.so lib/hone/bin/spirv-opt
     lib/hone/compat/libSPIRV-Tools-opt.so share/doc/hone/LICENSE share/man/man1/hone.1
     share/bash-completion/completions/hone share/zsh/site-functions/_hone share/fish/*/hone.fish""".split()
@@ -81,11 +82,12 @@ class Installed(InTemporaryFolder):
             self.assertEqual(self.assert_optimizes(program, "-O", "--preserve-bindings", SHADER, "-o", self.output), "")
 
     def test_libraries_export_the_api_and_no_more(self):
-        declarations = "".join(header.read_text() for header in (self.prefix / "include/hone").glob("hone*.h"))
+        declarations = "".join(header.read_text() for header in (self.prefix / "include/hone").glob("*.h")
+                               if header.name != "export.h")
         api = set(re.findall(r"HONE_API [^(]*?(~?\w+|operator=)\(", declarations))
 
         def names(symbols):
-            return {re.sub(r"^hone::(Context::)?|[(\[].*", "", symbol) for symbol in symbols}
+            return {re.sub(r"^hone::(Context::|PreparedModule::)?|[(\[].*", "", symbol) for symbol in symbols}
 
         shared = run("nm", "--dynamic", "--defined-only", "--demangle", self.libraries / "libhone.so")
         self.assertEqual(names(re.findall(r"^\w+ \w (.*)", shared, re.MULTILINE)), api)
