@@ -11,7 +11,7 @@ add_library(hone-bench-subject MODULE)
 set_target_properties(hone-bench-subject PROPERTIES PREFIX "")
 target_link_libraries(hone-bench-subject PRIVATE hone_bench_subject)
 
-add_executable(hone-bench contenders.cpp main.cpp race.cpp report.cpp workload.cpp)
+add_executable(hone-bench contenders.cpp main.cpp race.cpp report.cpp specializers.cpp workload.cpp)
 target_link_libraries(hone-bench PRIVATE hone_bench_parts hone_bench_subject hone_cli_support)
 add_dependencies(hone-bench hone-bench-subject)
 if(TARGET hone_spirv_tools_opt)

@@ -9,6 +9,7 @@
 #include "bench/contenders.h"
 #include "bench/race.h"
 #include "bench/report.h"
+#include "bench/specializers.h"
 #include "bench/statistics.h"
 #include "bench/workload.h"
 #include "cli/arguments.h"
@@ -22,6 +23,7 @@ using cli::Failure;
 constexpr std::string_view help = R"(Usage: hone-bench [FLAGS] FOLDER...                       hone against spirv-opt
        hone-bench --alone [FLAGS] FOLDER...               hone only, as for a profiler
        hone-bench --old=FILE --new=FILE [FLAGS] FOLDER... two builds, each given as its hone-bench-subject.so
+       hone-bench --specialize=TEXT [FLAGS] FOLDER...     specializing a prepared module, against spirv-opt
 
 Times optimizers in turn, in one process and on one thread, on the *.spv files in each folder. A lone folder of
 folders gives a row for each of those.
@@ -30,6 +32,8 @@ folders gives a row for each of those.
   --modules          Print a row for each module too.
   --sizes-apart=SET  Leave this folder out of the total's output sizes.
   --flags=TEXT       Give each optimizer these flags in place of -O. White space parts them.
+  --specialize=TEXT  Pairs of the form ID=VALUE or NAME=VALUE. White space parts them. A module takes those that it
+                     has, and its other constants are fixed at their defaults.
   --only=NAME        Permit this transformation in place of -O. May be repeated.
   --step=NAME        Count only the time of this step, named as in hone --time-report.
 
@@ -44,6 +48,7 @@ struct Request {
   bool alone = false;
   bool help = false;
   std::optional<size_t> rounds;
+  std::optional<std::string> assignments;
   HoneTask task;
   ReportOptions report;
 };
@@ -72,6 +77,8 @@ Request parse_request(cli::Words words) {
     } else if (const auto flags = arguments.take_value("--flags")) {
       std::istringstream text{std::string(*flags)};
       for (std::string flag; text >> flag;) request.task.flags.push_back(flag);
+    } else if (const auto assignments = arguments.take_value("--specialize")) {
+      request.assignments = *assignments;
     } else if (const auto step = arguments.take_value("--step")) {
       request.task.step = *step;
     } else {
@@ -88,7 +95,19 @@ struct Mode {
   size_t min_rounds = 1;
 };
 
+Mode specializing_mode(const Request& request, const std::string& text) {
+  const HoneTask& task = request.task;
+  if (!request.old_build.empty() || !request.new_build.empty() || !task.only.empty() || !task.flags.empty() ||
+      !task.step.empty()) {
+    throw Failure("--specialize does not go with --old, --new, --flags, --only or --step");
+  }
+  const Assignments assignments = parse_assignments(text);
+  if (request.alone) return {{specializing_hone(assignments)}, &alone_columns, 10};
+  return {{specializing_hone(assignments), specializing_spirv_opt(assignments)}, &versus_columns, 3};
+}
+
 Mode choose_mode(const Request& request) {
+  if (request.assignments) return specializing_mode(request, *request.assignments);
   if (!request.old_build.empty() || !request.new_build.empty()) {
     if (request.old_build.empty() || request.new_build.empty()) throw Failure("--old and --new need each other");
     if (request.alone) throw Failure("--alone does not go with --old and --new");

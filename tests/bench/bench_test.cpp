@@ -133,6 +133,22 @@ TEST_F(Benchmark, ListsModulesAndKeepsSizesApartOnRequest) {
   EXPECT_EQ(row(exit, "total").at(5), "8") << "code";
 }
 
+TEST_F(Benchmark, GivesBothSpecializersTheValues) {
+  write("sets/second/c.spv", to_bytes(samples::fragment_shader("OpDecorate %on SpecId 3",
+                                                               "%bool = OpTypeBool %on = OpSpecConstantFalse %bool "
+                                                               "%half = OpConstant %float 0.5",
+                                                               "OpSelectionMerge %done None "
+                                                               "OpBranchConditional %on %then %done %then = OpLabel "
+                                                               "OpStore %out %half OpBranch %done %done = OpLabel")));
+  for (const auto& [values, code] : {std::pair("--specialize=3=true 9=1", "5"), {"--specialize=9=1", "4"}}) {
+    const Exit exit = bench({"--rounds=1", values, "sets/second"});
+    ASSERT_EQ(exit.status, 0) << exit.err;
+    EXPECT_EQ(row(exit, "total").at(6), code) << "hone's code";
+    EXPECT_EQ(row(exit, "total").at(7), code) << "spirv-opt's code";
+  }
+  EXPECT_EQ(bench({"--specialize=3=maybe", "sets/second"}).status, 1);
+}
+
 TEST_F(Benchmark, GivesBothOptimizersTheFlags) {
   write("sets/second/c.spv", to_bytes(samples::example_shader()));
   const Strings optimized = row(bench({"--rounds=1", "sets/second"}), "total");
