@@ -169,9 +169,9 @@ Stencil cut_stencil(Arena& arena, std::span<const Word> words, Preserve preserve
   for (const Value global : globals_needed_without_use(module, preserve))
     stencil.global_roots.push_back(definitions[module.source_id(global)]);
 
-  std::ranges::sort(stencil.global_roots);
-  const auto repeats = std::ranges::unique(stencil.global_roots);
-  stencil.global_roots.erase(repeats.begin(), repeats.end());
+  std::vector<NodeIndex>& roots = stencil.global_roots;
+  std::ranges::sort(roots);
+  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
   return stencil;
 }
 
