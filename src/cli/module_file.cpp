@@ -1,6 +1,7 @@
 #include "cli/module_file.h"
 
 #include <algorithm>
+#include <list>
 #include <span>
 #include <utility>
 
@@ -63,14 +64,21 @@ void write_output_files(std::span<const os::OutputFile> files) {
 
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
                        std::vector<os::OutputFile> companions) {
+  ModuleOutput module{path, std::move(words), order};
+  write_module_files({&module, 1}, std::move(companions));
+}
+
+void write_module_files(std::span<ModuleOutput> modules, std::vector<os::OutputFile> companions) {
   std::vector<os::OutputFile> files = std::move(companions);
-  std::string assembly;
-  if (path.ends_with(".spvasm")) {
-    assembly = naming_file(path, [&] { return disassemble(words); });
-    files.push_back({path, std::as_bytes(std::span(assembly))});
-  } else {
-    if (order == ByteOrder::Swapped) swap_byte_order(words);
-    files.push_back({path, std::as_bytes(std::span(words))});
+  std::list<std::string> assemblies;
+  for (ModuleOutput& module : modules) {
+    if (module.path.ends_with(".spvasm")) {
+      assemblies.push_back(naming_file(module.path, [&] { return disassemble(module.words); }));
+      files.push_back({module.path, std::as_bytes(std::span(assemblies.back()))});
+    } else {
+      if (module.order == ByteOrder::Swapped) swap_byte_order(module.words);
+      files.push_back({module.path, std::as_bytes(std::span(module.words))});
+    }
   }
   write_output_files(files);
 }

@@ -30,4 +30,13 @@ void write_output_files(std::span<const os::OutputFile> files);
 void write_module_file(const std::string& path, std::vector<uint32_t> words, ByteOrder order,
                        std::vector<os::OutputFile> companions = {});
 
+struct ModuleOutput {
+  std::string path;
+  std::vector<uint32_t> words;
+  ByteOrder order = ByteOrder::Host;
+};
+
+/// The same for several modules that belong together.
+void write_module_files(std::span<ModuleOutput> modules, std::vector<os::OutputFile> companions = {});
+
 }  // namespace hone::cli
