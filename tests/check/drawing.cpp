@@ -50,12 +50,18 @@ VkFramebuffer make_framebuffer(VulkanObjects& objects, VkRenderPass pass, VkImag
                        .layers = 1});
 }
 
-VkPipeline make_graphics_pipeline(VulkanObjects& objects, VkRenderPass pass, const StageModules& modules) {
+VkPipeline make_graphics_pipeline(VulkanObjects& objects, VkRenderPass pass, const StageModules& modules,
+                                  const DrawInputs& inputs) {
   std::vector<VkPipelineShaderStageCreateInfo> stages;
   for (const auto& [stage, module] : modules) stages.push_back(objects.make_stage(stage, module));
   const bool has_patches = modules.contains(VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT);
 
-  const VkPipelineVertexInputStateCreateInfo input{.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+  const VkPipelineVertexInputStateCreateInfo input{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = static_cast<uint32_t>(inputs.vertex_buffers.size()),
+      .pVertexBindingDescriptions = inputs.vertex_buffers.data(),
+      .vertexAttributeDescriptionCount = static_cast<uint32_t>(inputs.attributes.size()),
+      .pVertexAttributeDescriptions = inputs.attributes.data()};
   const VkPipelineInputAssemblyStateCreateInfo assembly{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
       .topology = has_patches ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
@@ -75,8 +81,9 @@ VkPipeline make_graphics_pipeline(VulkanObjects& objects, VkRenderPass pass, con
   const VkPipelineColorBlendStateCreateInfo blending{.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                                      .attachmentCount = 1,
                                                      .pAttachments = &all_channels};
-  VkPipelineLayout layout = objects.make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
-                                         {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO});
+  VkPipelineLayout layout = inputs.layout ? inputs.layout
+                                          : objects.make(vkCreatePipelineLayout, vkDestroyPipelineLayout,
+                                                         {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO});
   return objects.make_pipeline(vkCreateGraphicsPipelines, {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                                            .stageCount = static_cast<uint32_t>(stages.size()),
                                                            .pStages = stages.data(),
@@ -93,7 +100,7 @@ VkPipeline make_graphics_pipeline(VulkanObjects& objects, VkRenderPass pass, con
 
 }  // namespace
 
-Picture draw(const Lavapipe& lavapipe, const StageModules& modules, uint32_t vertex_count) {
+Picture draw(const Lavapipe& lavapipe, const StageModules& modules, uint32_t vertex_count, const DrawInputs& inputs) {
   VulkanObjects objects(lavapipe.device());
   constexpr VkExtent3D extent{picture_size, picture_size, 1};
   VkImage image = objects.make_image({.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
@@ -108,7 +115,7 @@ Picture draw(const Lavapipe& lavapipe, const StageModules& modules, uint32_t ver
   const size_t bytes = std::span(picture).size_bytes();
   const VulkanObjects::Buffer readback = objects.make_buffer(bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT);
   VkRenderPass pass = make_render_pass(objects);
-  VkPipeline pipeline = make_graphics_pipeline(objects, pass, modules);
+  VkPipeline pipeline = make_graphics_pipeline(objects, pass, modules, inputs);
 
   const VkClearValue zeros{};
   const VkRenderPassBeginInfo begin{.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
@@ -120,6 +127,7 @@ Picture draw(const Lavapipe& lavapipe, const StageModules& modules, uint32_t ver
   VkCommandBuffer commands = objects.begin_commands();
   vkCmdBeginRenderPass(commands, &begin, VK_SUBPASS_CONTENTS_INLINE);
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+  if (inputs.bind) inputs.bind(commands);
   vkCmdDraw(commands, vertex_count, 1, 0, 0);
   vkCmdEndRenderPass(commands);
   const VkBufferImageCopy region{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = extent};
