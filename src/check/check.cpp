@@ -6,6 +6,7 @@
 #include <new>
 
 #include "check/describe.h"
+#include "check/stage_order.h"
 #include "check/trial.h"
 
 namespace hone::check {
@@ -19,12 +20,21 @@ std::string counted(size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
+std::string describe_agreement(const Report& report) {
+  return "no difference in " + counted(report.runs, "run") + ", which reached " +
+         std::to_string(report.blocks_reached) + " of " + counted(report.blocks, "block") + " (" +
+         std::to_string(uint64_t{100} * report.blocks_reached / std::max(report.blocks, 1U)) + "%)";
+}
+
 class Checker {
  public:
-  Checker(std::span<const Word> original, std::span<const Word> optimized, const Options& options)
-      : options_(options), bench_(original, optimized, options), coverage_(bench_.original().size()) {}
+  Checker(ModulePair modules, const Options& options, Neighbours neighbours = {})
+      : options_(options), bench_(modules, options, neighbours), coverage_(bench_.original().size()) {}
 
-  Report check() && {
+  /// Whether `check` has met something with an effect that it could not compare.
+  [[nodiscard]] bool left_something_open() const { return open_entries_ != 0; }
+
+  Report check() {
     const std::span<const Entry> entries = bench_.original().entries();
     std::map<std::pair<std::optional<ExecutionModel>, std::string_view>, const Entry*> counterparts;
     for (const Entry& entry : bench_.optimized().entries()) counterparts[{entry.model, entry.name}] = &entry;
@@ -117,9 +127,7 @@ class Checker {
       return;
     }
     report_.verdict = Verdict::Same;
-    report_.message = "no difference in " + counted(report_.runs, "run") + ", which reached " +
-                      std::to_string(report_.blocks_reached) + " of " + counted(report_.blocks, "block") + " (" +
-                      std::to_string(uint64_t{100} * report_.blocks_reached / std::max(report_.blocks, 1U)) + "%)";
+    report_.message = describe_agreement(report_);
     if (open_entries_ != 0) {
       report_.message += "; no verdict on " + std::to_string(open_entries_) + " of the " + std::to_string(entries) +
                          " entry points and exports, such as " + first_obstacle_;
@@ -135,23 +143,51 @@ class Checker {
   std::string first_obstacle_;
 };
 
-Report compare_or_explain(std::span<const Word> original, std::span<const Word> optimized, const Options& options) {
-  try {
-    return Checker(original, optimized, options).check();
-  } catch (const CannotRun& error) {
-    return {.message = std::string("no verdict: ") + error.what()};
-  } catch (const std::bad_alloc&) {
-    return {.message = "no verdict: out of memory"};
+/// The last stage is the witness of all that the others hand on, so without a verdict on it the whole has none.
+Report compare_stages(std::span<const ModulePair> stages, const Options& options) {
+  Report total;
+  std::string obstacle;
+  for (size_t i = 0; i < stages.size(); ++i) {
+    Checker checker(stages[i], options, {.earlier = stages.first(i), .has_later = i + 1 < stages.size()});
+    Report report = checker.check();
+    if (report.verdict == Verdict::Differs) return report;
+    if (i + 1 == stages.size() && checker.left_something_open()) return report;
+    if (checker.left_something_open() && obstacle.empty()) obstacle = report.message;
+    total.runs += report.runs;
+    total.blocks += report.blocks;
+    total.blocks_reached += report.blocks_reached;
   }
+  if (total.runs == 0) {
+    return {.message = obstacle.empty() ? "no verdict: the original has no observable effect" : obstacle};
+  }
+  total.verdict = Verdict::Same;
+  total.message = describe_agreement(total) + (obstacle.empty() ? "" : "; " + obstacle);
+  return total;
+}
+
+template <class Compare>
+Report compare_or_explain(Compare compare) {
+  Report report;
+  try {
+    report = compare();
+  } catch (const CannotRun& error) {
+    report = {.message = std::string("no verdict: ") + error.what()};
+  } catch (const std::bad_alloc&) {
+    report = {.message = "no verdict: out of memory"};
+  }
+  // Names come from the modules, and must not break the line or steer a terminal.
+  std::ranges::replace_if(report.message, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+  return report;
 }
 
 }  // namespace
 
 Report compare(std::span<const uint32_t> original, std::span<const uint32_t> optimized, const Options& options) {
-  Report report = compare_or_explain(original, optimized, options);
-  // Names come from the modules, and must not break the line or steer a terminal.
-  std::ranges::replace_if(report.message, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
-  return report;
+  return compare_or_explain([&] { return Checker({original, optimized}, options).check(); });
+}
+
+Report compare_pipelines(Modules original, Modules optimized, const Options& options) {
+  return compare_or_explain([&] { return compare_stages(pair_stages(original, optimized), options); });
 }
 
 }  // namespace hone::check

@@ -65,4 +65,10 @@ struct Report {
 [[nodiscard]] Report compare(std::span<const uint32_t> original, std::span<const uint32_t> optimized,
                              const Options& options = {});
 
+using Modules = std::span<const std::span<const uint32_t>>;
+
+/// Compares the stages of two graphics pipelines, each given in any order and with one entry point to a module. Each
+/// stage runs on what the one before it wrote, so the varyings between them are free to differ.
+[[nodiscard]] Report compare_pipelines(Modules original, Modules optimized, const Options& options = {});
+
 }  // namespace hone::check

@@ -1,6 +1,7 @@
 #include "check/trial.h"
 
 #include <algorithm>
+#include <set>
 
 #include "check/comparison.h"
 #include "check/describe.h"
@@ -50,13 +51,31 @@ std::string describe_mismatch(const Mismatch& mismatch, const Regions& regions) 
          " in the optimized module";
 }
 
+/// All but those that transform feedback captures.
+void forget_varyings(const Launch& launch, Outcome& outcome) {
+  std::set<std::pair<uint32_t, uint32_t>> captured;
+  for (const Port& port : launch.outputs) {
+    if (port.is_captured) captured.emplace(port.place.number, port.place.index);
+  }
+  std::erase_if(outcome.observations, [&](const Observation& one) {
+    return one.place.kind == Place::Location && !captured.contains({one.place.number, one.place.index});
+  });
+}
+
 }  // namespace
 
-Bench::Bench(std::span<const Word> original, std::span<const Word> optimized, const Options& options)
-    : original_("the original", original, regions_),
-      optimized_("the optimized module", optimized, regions_),
+Bench::EarlierStage::EarlierStage(ModulePair modules, const Options& options, Regions& regions)
+    : original("an earlier stage of the original", modules.original, regions),
+      optimized("an earlier stage of the optimized pipeline", modules.optimized, regions),
+      plan(original.module(), options) {}
+
+Bench::Bench(ModulePair modules, const Options& options, Neighbours neighbours)
+    : original_("the original", modules.original, regions_),
+      optimized_("the optimized module", modules.optimized, regions_),
       landmarks_(original_.module()),
-      plan_(original_.module(), options) {
+      plan_(original_.module(), options),
+      has_later_(neighbours.has_later) {
+  for (const ModulePair& stage : neighbours.earlier) earlier_.emplace_back(stage, options, regions_);
   for (const auto& [set, binding, bytes] : options.buffers) {
     const std::string name = "the buffer at set " + std::to_string(set) + ", binding " + std::to_string(binding);
     fixed_memory_[regions_.address_of(name, Purpose::Data)] = bytes;
@@ -100,10 +119,29 @@ Trial Bench::run(const Entry& original_entry, const Entry& optimized_entry, uint
   return trial;
 }
 
+Outcome Bench::run_side(Inputs& inputs, uint64_t seed, RunSettings settings) {
+  std::optional<Feed> feed;
+  uint64_t earlier_steps = 0;
+  for (EarlierStage& stage : earlier_) {
+    Subject& subject = settings.is_original ? stage.original : stage.optimized;
+    const Launch& launch = subject.prepare(subject.module().entries().front(), stage.plan.for_seed(seed));
+    const Outcome outcome = subject.run(inputs, {.step_limit = settings.step_limit,
+                                                 .is_original = settings.is_original,
+                                                 .noise = settings.noise,
+                                                 .feed = settings.feed});
+    earlier_steps += outcome.steps + subject.take_loading_steps();
+    settings.feed = &feed.emplace(launch, outcome);
+  }
+  Outcome outcome = (settings.is_original ? original_ : optimized_).run(inputs, settings);
+  outcome.steps += earlier_steps;
+  return outcome;
+}
+
 bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings settings, Trial& trial) {
   Inputs inputs(seed, landmarks_, regions_);
   inputs.fix(fixed_memory_);
-  Outcome expected = original_.run(inputs, settings);
+  Outcome expected = run_side(inputs, seed, settings);
+  if (has_later_) forget_varyings(launch, expected);
   trial.steps += expected.steps;
   if (trial.detail.empty()) {
     trial.detail = expected.losses.empty() ? "the original left no defined output"
@@ -114,14 +152,14 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings set
   settings.step_limit = generous_limit(expected.steps);
   settings.skipped = expected.lost;
   settings.is_original = false;
-  Outcome actual = optimized_.run(inputs, settings);
+  Outcome actual = run_side(inputs, seed, settings);
   Comparison comparison(expected, actual, launch.float_modes);
   settings.is_original = true;
   const uint64_t controls = std::clamp(control_steps / (expected.steps + 1), min_controls, max_controls);
   for (unsigned number = 0; number < controls && comparison.differs(); ++number) {
     const auto [noise, reach] = choose_control(seed, number);
     settings.noise = noise;
-    Outcome control = original_.run(inputs, settings);
+    Outcome control = run_side(inputs, seed, settings);
     trial.steps += control.steps;
     if (noise.shakes_round_sums) {
       comparison.excuse_slight_errors(control, reach);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -21,11 +22,23 @@ struct Trial {
   std::vector<Id> labels_reached;
 };
 
+/// A module before and after, or a stage of a pipeline.
+struct ModulePair {
+  std::span<const Word> original;
+  std::span<const Word> optimized;
+};
+
+/// A pair's place in a pipeline.
+struct Neighbours {
+  std::span<const ModulePair> earlier{};  ///< From the first stage on. Each module has one entry point.
+  bool has_later = false;                 ///< The varyings are then judged by what the later stages make of them.
+};
+
 /// The two modules, and what their runs share.
 class Bench {
  public:
   /// Throws CannotRun.
-  Bench(std::span<const Word> original, std::span<const Word> optimized, const Options& options);
+  Bench(ModulePair modules, const Options& options, Neighbours neighbours);
 
   [[nodiscard]] const Module& original() const { return original_.module(); }
   [[nodiscard]] const Module& optimized() const { return optimized_.module(); }
@@ -35,6 +48,16 @@ class Bench {
   Trial run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit);
 
  private:
+  struct EarlierStage {
+    EarlierStage(ModulePair modules, const Options& options, Regions& regions);
+
+    Subject original;
+    Subject optimized;
+    SpecializationPlan plan;
+  };
+
+  /// Runs the earlier stages, and then the module itself, of the side that `settings` name.
+  Outcome run_side(Inputs& inputs, uint64_t seed, RunSettings settings);
   /// Returns false if one invocation alone might get further.
   bool run_and_compare(const Launch& launch, uint64_t seed, RunSettings settings, Trial& trial);
 
@@ -44,6 +67,8 @@ class Bench {
   Landmarks landmarks_;
   SpecializationPlan plan_;
   FixedMemory fixed_memory_;
+  std::deque<EarlierStage> earlier_;
+  bool has_later_;
 };
 
 }  // namespace hone::check

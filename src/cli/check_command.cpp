@@ -11,8 +11,10 @@ namespace hone::cli {
 namespace {
 
 constexpr std::string_view check_help = R"(Usage: hone check [FLAGS] ORIGINAL OPTIMIZED
+       hone check [FLAGS] ORIGINAL_STAGE... OPTIMIZED_STAGE...
 
 Runs two SPIR-V modules on the same inputs and compares what they compute. It works on any optimizer's output.
+With more files, the first half are the stages of one graphics pipeline, and the second half those of another.
 
   --spec ID=VALUE    Hold a specialization constant at true, false or a number. May be repeated.
   --default-specs    Hold the others at their defaults. Use it if the optimizer froze them.
@@ -51,7 +53,9 @@ CheckRequest parse_check_request(Words words) {
       throw Failure("unknown flag " + in_quotes(arguments.word()) + "; see hone check --help");
     }
   }
-  if (request.files.size() != 2) throw Failure("give an original and an optimized module; see hone check --help");
+  if (request.files.empty() || request.files.size() % 2 != 0) {
+    throw Failure("give an original and an optimized module, or as many stages of each; see hone check --help");
+  }
   return request;
 }
 
@@ -63,9 +67,13 @@ int check_command(Words words) {
     print(stdout, check_help);
     return 0;
   }
-  const ModuleFile original = read_module_file(request.files[0]);
-  const ModuleFile optimized = read_module_file(request.files[1]);
-  const check::Report report = check::compare(original.words, optimized.words, request.options);
+  std::vector<std::vector<uint32_t>> contents;
+  for (const std::string& file : request.files) contents.push_back(read_module_file(file).words);
+  const std::vector<std::span<const uint32_t>> modules(contents.begin(), contents.end());
+  const size_t half = modules.size() / 2;
+  const check::Report report = half == 1 ? check::compare(modules[0], modules[1], request.options)
+                                         : check::compare_pipelines(std::span(modules).first(half),
+                                                                    std::span(modules).last(half), request.options);
   print(stdout, report.message + "\n");
   if (report.verdict == check::Verdict::NoVerdict) return exit_no_verdict;
   return report.verdict == check::Verdict::Same ? 0 : 1;

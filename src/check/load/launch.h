@@ -17,6 +17,8 @@ struct Port {
   Address address = 0;
   Scalar scalar = Scalar::None;
   bool is_interpolated = false;
+  uint8_t sampling = 0;      ///< A bit for each of NoPerspective, Centroid and Sample.
+  bool is_captured = false;  ///< By transform feedback.
 };
 
 /// The object behind a pointer argument, where that is not in external memory.

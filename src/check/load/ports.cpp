@@ -7,6 +7,21 @@ namespace {
 
 constexpr size_t max_ports = 1 << 18;
 
+/// What a variable, or a member, says about all that is in it.
+struct Qualifiers {
+  bool is_flat = false;
+  uint8_t sampling = 0;
+  bool is_captured = false;
+
+  [[nodiscard]] Qualifiers with(const Module& module, Id target, Word member = Module::whole) const {
+    const auto has = [&](Decoration kind) { return module.has(target, kind, member); };
+    const int own_sampling = (has(Decoration::NoPerspective) ? 1 : 0) | (has(Decoration::Centroid) ? 2 : 0) |
+                             (has(Decoration::Sample) ? 4 : 0);
+    return {is_flat || has(Decoration::Flat) || has(Decoration::PerVertexKHR) || has(Decoration::PerPrimitiveEXT),
+            static_cast<uint8_t>(sampling | own_sampling), is_captured || has(Decoration::Offset)};
+  }
+};
+
 class PortLister {
  public:
   PortLister(const Program& program, const Variable& variable, const Launch& launch)
@@ -51,29 +66,31 @@ class PortLister {
     const uint64_t layer = module_.decoration(variable_.id, Decoration::Index).value_or(0) +
                            module_.decoration(variable_.id, Decoration::Stream).value_or(0);
     add_located(type, address, vertex | layer << 32,
-                module_.decoration(variable_.id, Decoration::Component).value_or(0), has(Decoration::Flat));
+                module_.decoration(variable_.id, Decoration::Component).value_or(0),
+                Qualifiers().with(module_, variable_.id));
   }
 
-  void add_located(const Type& type, Address address, uint64_t vertex, uint32_t component, bool flat) {
+  void add_located(const Type& type, Address address, uint64_t vertex, uint32_t component, Qualifiers qualifiers) {
     if (type.cells == 0) return;
     if (type.op == Op::TypeStruct) {
-      for (Word i = 0; i < type.members.size(); ++i) add_member(type, i, address, vertex, flat);
+      for (Word i = 0; i < type.members.size(); ++i) add_member(type, i, address, vertex, qualifiers);
     } else if (type.has_elements() && type.op != Op::TypeVector) {
       for (uint64_t i = 0; i < type.length; ++i) {
-        add_located(*type.element, address + i * type.stride, vertex, component, flat);
+        add_located(*type.element, address + i * type.stride, vertex, component, qualifiers);
       }
     } else {
       for (const Leaf& leaf : type.leaves()) {
         const Place place{
             .kind = Place::Location, .number = location_ + component / 4, .element = vertex, .index = component % 4};
-        ports_.push_back({place, address + leaf.offset, leaf.scalar, !flat && is_float(leaf.scalar)});
+        ports_.push_back({place, address + leaf.offset, leaf.scalar, !qualifiers.is_flat && is_float(leaf.scalar),
+                          qualifiers.sampling, qualifiers.is_captured});
         component += bit_width(leaf.scalar) == 64 ? 2 : 1;
       }
       location_ += (component + 3) / 4;
     }
   }
 
-  void add_member(const Type& block, Word index, Address address, uint64_t vertex, bool flat) {
+  void add_member(const Type& block, Word index, Address address, uint64_t vertex, Qualifiers qualifiers) {
     const Member& member = block.members[index];
     const auto decoration = [&](Decoration kind) { return module_.decoration(block.id, kind, index); };
     if (const std::optional<Word> built_in = decoration(Decoration::BuiltIn)) {
@@ -82,7 +99,7 @@ class PortLister {
     }
     location_ = decoration(Decoration::Location).value_or(location_);
     add_located(*member.type, address + member.offset, vertex, decoration(Decoration::Component).value_or(0),
-                flat || decoration(Decoration::Flat));
+                qualifiers.with(module_, block.id, index));
   }
 
   void add_leaves(const Type& type, Address address, Place place) {

@@ -118,11 +118,12 @@ void interpolate(Machine& machine, const Instruction& in) {
     size_t component = 0;
     for (const Leaf& leaf : (takes_pointer ? in[0].pointee : in[0].type)->leaves()) {
       Digest digest(machine, in, lane, static_cast<uint64_t>(in.op));
-      digest.add(0, leaf.scalar,
-                 takes_pointer ? machine.load(lane, pointer.bits + leaf.offset, leaf.scalar)
-                               : machine.at(in[0], component, lane));
+      const Address input = pointer.bits + leaf.offset;
+      const Cell centre = takes_pointer ? machine.load(lane, input, leaf.scalar) : machine.at(in[0], component, lane);
+      digest.add(0, leaf.scalar, centre);
       digest.add(1, in[1]);
-      machine.at(in.result, component++, lane) = digest.draw(0, leaf.scalar);
+      const bool is_even = takes_pointer && machine.is_even(lane, input);
+      machine.at(in.result, component++, lane) = is_even ? centre : digest.draw(0, leaf.scalar);
     }
   }
 }

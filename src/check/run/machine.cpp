@@ -38,7 +38,7 @@ Outcome Machine::run(const Launch& launch, Inputs& inputs, const RunSettings& se
   prepare_private_memory();
   start_lanes(settings);
   initialize_globals();
-  feed_inputs();
+  feed_inputs(settings.feed);
 
   // A second call shows what a library keeps in its variables from the first.
   const bool keeps_state = inputs.agree(hash(Op::FunctionCall, 0), launch.is_export() && !launch.globals.empty());

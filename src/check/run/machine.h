@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <limits>
+#include <set>
 #include <vector>
 
 #include "check/load/launch.h"
 #include "check/load/program.h"
 #include "check/run/alu.h"
+#include "check/run/feed.h"
 #include "check/run/inputs.h"
 #include "check/run/outcome.h"
 
@@ -20,6 +22,7 @@ struct RunSettings {
   bool is_original = true;
   Noise noise{};
   std::vector<bool> skipped{};  ///< Lanes not to start, as the original lost them.
+  const Feed* feed = nullptr;   ///< The stage before, in a pipeline. Without one, the inputs are seeded.
 };
 
 class Machine : public Alu {
@@ -37,6 +40,8 @@ class Machine : public Alu {
   [[nodiscard]] SharedMemory& shared_memory() const { return outcome_->memory; }
   [[nodiscard]] bool is_solo() const { return solo_; }
   [[nodiscard]] bool is_helper(Lane lane) const { return lanes_[lane].is_helper; }
+  /// Whether the stage before has given this input one value for the whole triangle.
+  [[nodiscard]] bool is_even(Lane lane, Address input) const { return even_inputs_.contains({lane, input}); }
   /// For work beyond an instruction's static cost.
   void charge(uint64_t steps) { outcome_->steps += steps; }
 
@@ -99,7 +104,7 @@ class Machine : public Alu {
   // machine_interface.cpp
   void start_lanes(const RunSettings& settings);
   void initialize_globals();
-  void feed_inputs();
+  void feed_inputs(const Feed* feed);
   void pass_arguments(uint32_t call_number);
   Address pointer_argument(size_t index, Lane lane, uint64_t key);
   void observe(const Place& place, Scalar scalar, Cell cell, bool is_still_input = false);
@@ -121,6 +126,7 @@ class Machine : public Alu {
   const Instruction* next_ = nullptr;
   std::vector<bool> label_is_reached_;
   Operand result_registers_;
+  std::set<std::pair<Lane, Address>> even_inputs_;
 
   // Private memory: object after object, and within each object lane after lane.
   std::vector<uint8_t> bytes_;

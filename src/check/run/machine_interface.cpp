@@ -55,7 +55,8 @@ void Machine::initialize_globals() {
   }
 }
 
-void Machine::feed_inputs() {
+void Machine::feed_inputs(const Feed* feed) {
+  even_inputs_.clear();
   for (const Port& port : launch_->inputs) {
     if (!is_private(port.address)) {
       shared_memory().poke(port.address, port.scalar, {stage_input(*launch_, *inputs_, port, 0, false)});
@@ -63,7 +64,11 @@ void Machine::feed_inputs() {
     }
     charge(active.size());
     for (const Lane lane : active) {
-      store(lane, port.address, port.scalar, {stage_input(*launch_, *inputs_, port, lane, is_helper(lane))});
+      const Feed::Input input = feed && port.place.kind == Place::Location
+                                    ? feed->input(*launch_, *inputs_, port, lane)
+                                    : Feed::Input{{stage_input(*launch_, *inputs_, port, lane, is_helper(lane))}};
+      store(lane, port.address, port.scalar, input.cell);
+      if (input.is_even) even_inputs_.emplace(lane, port.address);
     }
   }
 }
