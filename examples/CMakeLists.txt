@@ -7,3 +7,6 @@ target_link_libraries(hone-c-example PRIVATE hone::hone)
 
 add_executable(hone-specialize-example specialize_file.cpp)
 target_link_libraries(hone-specialize-example PRIVATE hone::hone)
+
+add_executable(hone-pipeline-example optimize_pipeline.cpp)
+target_link_libraries(hone-pipeline-example PRIVATE hone::hone)

@@ -1,5 +1,6 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS
-  analysis/*.cpp api/*.cpp binary/*.cpp ir/*.cpp passes/*.cpp pipeline/*.cpp specialize/*.cpp support/*.cpp)
+  analysis/*.cpp api/*.cpp binary/*.cpp ir/*.cpp passes/*.cpp pipeline/*.cpp specialize/*.cpp stages/*.cpp
+  support/*.cpp)
 file(GLOB rule_files CONFIGURE_DEPENDS passes/algebraic/rules/*.rules)
 hone_compile_rules(standard_rules ${rule_files})
 add_library(hone_library STATIC ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/standard_rules.cpp

@@ -47,6 +47,14 @@ HONE_API hone_result* hone_optimize(hone_context* context, const uint32_t* words
                                     const hone_options* options);
 HONE_API void hone_result_destroy(hone_result* result);
 
+/** For the `flags` of `hone_optimize_pipeline`: move the varyings into as few locations as they fit. */
+#define HONE_PIPELINE_PACK_LOCATIONS 1u
+
+/** Optimizes `count` consecutive stages of a graphics pipeline together, given in any order. It stores a result for
+ * each in `results`, for the caller to destroy. Returns 1, or else 0, and then every result has the error. */
+HONE_API int hone_optimize_pipeline(const uint32_t* const* modules, const size_t* word_counts, size_t count,
+                                    const hone_options* options, uint32_t flags, hone_result** results);
+
 /** One line that names the place and the cause, or null after success. */
 HONE_API const char* hone_result_error(const hone_result* result);
 

@@ -2,11 +2,13 @@
 #include <cstring>
 #include <deque>
 #include <new>
+#include <utility>
 
 #include "hone/hone.h"
 #include "hone/hone_c.h"
 #include "hone/specialize.h"
 #include "hone/specialize_c.h"
+#include "hone/pipeline.h"
 
 struct hone_options {
   hone::Options options{.preset = hone::Preset::None};
@@ -120,6 +122,27 @@ hone_result* hone_optimize(hone_context* context, const uint32_t* words, size_t 
         (context ? context->context : own_context).optimize(module, options ? options->options : defaults));
   } catch (...) {
     return nullptr;
+  }
+}
+
+int hone_optimize_pipeline(const uint32_t* const* modules, const size_t* word_counts, size_t count,
+                           const hone_options* options, uint32_t flags, hone_result** results) {
+  for (size_t i = 0; i < count; ++i) results[i] = nullptr;
+  try {
+    std::vector<std::span<const uint32_t>> stages;
+    for (size_t i = 0; i < count; ++i) stages.emplace_back(modules[i], modules[i] ? word_counts[i] : 0);
+    hone::PipelineResult all = hone::optimize_pipeline(
+        stages, {options ? options->options : hone::Options(), (flags & HONE_PIPELINE_PACK_LOCATIONS) != 0});
+    if (all.faulty_module) all.error.insert(0, "module " + std::to_string(*all.faulty_module) + ": ");
+    all.stages.resize(count);
+    for (size_t i = 0; i < count; ++i) {
+      all.stages[i].error = all.error;
+      results[i] = new hone_result(std::move(all.stages[i]));
+    }
+    return all.ok() ? 1 : 0;
+  } catch (...) {
+    for (size_t i = 0; i < count; ++i) delete std::exchange(results[i], nullptr);
+    return 0;
   }
 }
 

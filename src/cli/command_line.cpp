@@ -11,6 +11,7 @@
 #include "cli/messages.h"
 #include "cli/optimize_command.h"
 #include "cli/report/diff_command.h"
+#include "cli/pipeline_command.h"
 
 namespace hone::cli {
 namespace {
@@ -41,12 +42,10 @@ int run_command_line(Words words) {
   const Persona persona = words.empty() ? Persona::Hone : persona_of(words.front());
   const Words rest = words.subspan(words.empty() ? 0 : 1);
   // To spirv-opt, "check" is a file's name.
-  if (persona == Persona::Hone && !rest.empty() && std::string_view(rest.front()) == "check") {
-    return run([&] { return check_command(rest.subspan(1)); }, exit_no_verdict);
-  }
-  if (persona == Persona::Hone && !rest.empty() && std::string_view(rest.front()) == "diff") {
-    return run([&] { return diff_command(rest.subspan(1)); }, EXIT_FAILURE);
-  }
+  const std::string_view name = persona == Persona::Hone && !rest.empty() ? rest.front() : "";
+  if (name == "check") return run([&] { return check_command(rest.subspan(1)); }, exit_no_verdict);
+  if (name == "diff") return run([&] { return diff_command(rest.subspan(1)); }, EXIT_FAILURE);
+  if (name == "pipeline") return run([&] { return pipeline_command(rest.subspan(1)); }, EXIT_FAILURE);
   return run([&] { return optimize_command(rest, persona); }, EXIT_FAILURE);
 }
 

@@ -89,6 +89,7 @@ std::string optimize_help() {
   std::string help = "Usage: hone [FLAGS] [INPUT] -o OUTPUT\n";
   help += "       hone [FLAGS] FOLDER|FILE|@LIST... -o FOLDER\n";
   help += "       hone check [FLAGS] ORIGINAL OPTIMIZED\n";
+  help += "       hone pipeline [FLAGS] STAGE... -o FOLDER\n";
   help += "       hone diff OLD.json NEW.json\n\n";
   help += "Optimizes a SPIR-V module of up to " + std::to_string(max_input_mebibytes) + " MiB: ";
   help += "a binary, hex text, a C array or assembly.\nWithout INPUT, or with -, it reads standard input.\n";

@@ -82,8 +82,8 @@ class Installed(InTemporaryFolder):
             self.assertEqual(self.assert_optimizes(program, "-O", "--preserve-bindings", SHADER, "-o", self.output), "")
 
     def test_libraries_export_the_api_and_no_more(self):
-        declarations = "".join(header.read_text() for header in (self.prefix / "include/hone").glob("*.h")
-                               if header.name != "export.h")
+        headers = (header for header in (self.prefix / "include/hone").glob("*.h") if header.name != "export.h")
+        declarations = "".join(header.read_text() for header in headers)
         api = set(re.findall(r"HONE_API [^(]*?(~?\w+|operator=)\(", declarations))
 
         def names(symbols):
