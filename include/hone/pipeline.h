@@ -27,6 +27,7 @@ struct VaryingCount {
 
 struct StageResult : Result {
   /// "vertex", "tessellation control", "tessellation evaluation", "geometry", "task", "mesh" or "fragment".
+  /// Empty if the pipeline comes back unchanged, with a warning, since hone cannot represent one of its modules.
   std::string_view stage{};
 };
 

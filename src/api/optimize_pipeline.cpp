@@ -4,6 +4,16 @@
 #include "support/errors.h"
 
 namespace hone {
+namespace {
+
+PipelineResult left_unchanged(std::span<const std::span<const uint32_t>> modules, size_t cause, const char* reason) {
+  PipelineResult result;
+  for (const auto words : modules) result.stages.emplace_back().words.assign(words.begin(), words.end());
+  result.stages[cause].warnings = {std::string(reason) + "; all stages are left unchanged"};
+  return result;
+}
+
+}  // namespace
 
 PipelineResult optimize_pipeline(std::span<const std::span<const uint32_t>> modules, const PipelineOptions& options) {
   PipelineResult result;
@@ -15,8 +25,7 @@ PipelineResult optimize_pipeline(std::span<const std::span<const uint32_t>> modu
       stages::optimize_chain(modules, options, result);
       return result;
     } catch (const Unsupported& reason) {
-      // Its varyings cannot be told, and so neither can whether the stages fit.
-      return failure(reason.what());
+      return left_unchanged(modules, result.faulty_module.value_or(0), reason.what());
     } catch (const InputError& error) {
       return failure(error.what());
     } catch (const InternalError& error) {

@@ -84,7 +84,8 @@ class Checker {
       if (!trial.has_effect && compared == 0 && run + 1 >= options_.min_runs / 4) return;
     }
     report_.runs += compared;
-    if (compared == 0) leave_open(entry, obstacle);
+    const bool has_only_varyings = bench_.has_later_stage() && obstacle == left_no_output;
+    if (compared == 0 && !has_only_varyings) leave_open(entry, obstacle);
   }
 
   /// Some inputs make a loop endless. Once a run has been compared, those may not take all the time from the others.

@@ -144,8 +144,8 @@ bool Bench::run_and_compare(const Launch& launch, uint64_t seed, RunSettings set
   if (has_later_) forget_varyings(launch, expected);
   trial.steps += expected.steps;
   if (trial.detail.empty()) {
-    trial.detail = expected.losses.empty() ? "the original left no defined output"
-                                           : "in the original, " + describe_loss(expected.losses[0], original());
+    trial.detail =
+        expected.losses.empty() ? left_no_output : "in the original, " + describe_loss(expected.losses[0], original());
   }
   if (expected.is_void) return expected.ran_out_of_steps;
 

@@ -13,6 +13,8 @@
 
 namespace hone::check {
 
+inline constexpr const char* left_no_output = "the original left no defined output";
+
 struct Trial {
   Verdict verdict = Verdict::NoVerdict;
   std::string detail;      ///< The difference, or why there is no verdict.
@@ -44,6 +46,8 @@ class Bench {
   [[nodiscard]] const Module& optimized() const { return optimized_.module(); }
 
   [[nodiscard]] const SpecializationPlan& plan() const { return plan_; }
+
+  [[nodiscard]] bool has_later_stage() const { return has_later_; }
 
   Trial run(const Entry& original_entry, const Entry& optimized_entry, uint64_t seed, uint64_t step_limit);
 

@@ -185,6 +185,7 @@ class PipelineCommand {
   static std::string map_of_stages(const PipelineResult& result) {
     std::string text = "{\n\"version\": 1,\n\"stages\": {";
     for (const char* separator = "\n"; const StageResult& stage : result.stages) {
+      if (stage.stage.empty()) continue;
       text.append(std::exchange(separator, ",\n")).append("\"").append(stage.stage).append("\": ");
       text += interface_map_file(stage.interface_map);
       text.pop_back();

@@ -25,7 +25,8 @@ std::optional<Leaf> leaf_at(const Module& module, Type type, const Placement& pl
   const Inst& scalar = module[scalar_type(module, type)];
   const uint32_t lanes = is_vector(module, type) ? member_count(module, type) : 1;
   const bool is_number = is_scalar_type(scalar) && scalar.op != Op::TypeBool;
-  if (!is_number || !place.has_range() || lanes > max_lanes || component >= slots_per_location) return std::nullopt;
+  if (!is_number || !place.has_range() || lanes == 0 || lanes > max_lanes || component >= slots_per_location)
+    return std::nullopt;
   const bool is_float = scalar.op == Op::TypeFloat;
   const Word variant = scalar.literals().size() > 1 ? scalar.literal(1) + (is_float ? 1 : 0) : 0;
   return Leaf{{is_float, scalar.literal(0), variant}, lanes, *place.location * slots_per_location + component};

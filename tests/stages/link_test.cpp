@@ -269,6 +269,15 @@ TEST(Linking, RefusesWhatIsNoPipeline) {
   EXPECT_TRUE(result.stages.empty());
 }
 
+TEST(Linking, LeavesAllStagesAloneIfOneHasAnUnknownInstruction) {
+  Stages stages = pair_with("@0 IO vec4 a;", "a = q;", "vec4(1)");
+  constexpr uint32_t unknown_instruction = 1 << 16 | 0xFFF0;
+  stages[1].insert(stages[1].end() - 2, unknown_instruction);
+  const PipelineResult result = optimize_pipeline(views_of(stages));
+  EXPECT_EQ(words_of(result), stages);
+  EXPECT_EQ(result.stages.at(1).warnings.size(), 1U);
+}
+
 TEST(Linking, HasTheSameResultsInC) {
   const Stages& five = five_stages();
   const PipelineResult expected = optimize_pipeline(views_of({five[3], five[4]}), {.pack_locations = true});

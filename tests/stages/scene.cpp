@@ -22,7 +22,7 @@ bool is_finite(const std::array<float, 4>& pixel) {
 }  // namespace
 
 Scene::Scene(const Lavapipe& lavapipe, const StageModules& modules, uint64_t seed)
-    : VulkanObjects(lavapipe.device()), lavapipe_(lavapipe), state_(seed) {
+    : VulkanObjects(lavapipe.device()), lavapipe_(lavapipe), state_(seed), has_large_floats_(seed % 2 == 0) {
   for (const auto& [stage, words] : modules) {
     const Module module(words);
     for (Id id = 1; id < module.first_function(); ++id) {
@@ -118,7 +118,7 @@ void Scene::fill(const Module& module, Id type, size_t offset, Word matrix_strid
       }
     }
   } else if (s.op == Op::TypeFloat) {
-    put(offset, random(0.1F, 0.9F));
+    put(offset, has_large_floats_ ? random(1.05F, 1.5F) : random(0.1F, 0.9F));
   } else {
     put(offset, random(0, 1) < 0.5F ? 0U : 1U);
   }

@@ -32,6 +32,7 @@ class Scene : VulkanObjects {
 
   const Lavapipe& lavapipe_;
   uint64_t state_;
+  bool has_large_floats_;  // above 1, as an index of refraction has to be
   DrawInputs inputs_;
   std::vector<VkBuffer> vertex_buffers_;
   std::vector<std::map<uint32_t, Descriptor>> descriptors_;  // by set and binding
