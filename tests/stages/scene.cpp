@@ -12,6 +12,7 @@ namespace {
 
 constexpr uint32_t scene_vertices = 24;
 constexpr uint32_t texture_size = 4;
+constexpr uint32_t texture_levels = 3;
 
 Word length_of(const Module& module, const Statement& array) { return module[array[1]][0]; }
 
@@ -133,7 +134,7 @@ VkDescriptorImageInfo Scene::make_texture(const Statement& image_type) {
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = is_depth ? VK_FORMAT_D32_SFLOAT : VK_FORMAT_R32G32B32A32_SFLOAT,
                                .extent = {texture_size, texture_size, 1},
-                               .mipLevels = 1,
+                               .mipLevels = texture_levels,
                                .arrayLayers = is_cube ? 6U : 1U,
                                .samples = VK_SAMPLE_COUNT_1_BIT,
                                .usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
@@ -145,13 +146,14 @@ VkDescriptorImageInfo Scene::make_texture(const Statement& image_type) {
                            .image = image,
                            .viewType = is_cube ? VK_IMAGE_VIEW_TYPE_CUBE : VK_IMAGE_VIEW_TYPE_2D,
                            .format = info.format,
-                           .subresourceRange = {aspect, 0, 1, 0, info.arrayLayers}});
+                           .subresourceRange = {aspect, 0, texture_levels, 0, info.arrayLayers}});
   VkSampler sampler = make(vkCreateSampler, vkDestroySampler,
                            {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                             .magFilter = VK_FILTER_LINEAR,
                             .minFilter = VK_FILTER_LINEAR,
                             .compareEnable = is_depth ? VK_TRUE : VK_FALSE,
-                            .compareOp = VK_COMPARE_OP_LESS});
+                            .compareOp = VK_COMPARE_OP_LESS,
+                            .maxLod = VK_LOD_CLAMP_NONE});
   return {sampler, view, VK_IMAGE_LAYOUT_GENERAL};
 }
 
@@ -165,11 +167,14 @@ void Scene::upload(VkImage image, const VkImageCreateInfo& info, VkImageAspectFl
                                      .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
                                      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
                                      .image = image,
-                                     .subresourceRange = {aspect, 0, 1, 0, info.arrayLayers}};
+                                     .subresourceRange = {aspect, 0, texture_levels, 0, info.arrayLayers}};
   vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, nullptr, 0,
                        nullptr, 1, &barrier);
-  const VkBufferImageCopy region{.imageSubresource = {aspect, 0, 0, info.arrayLayers}, .imageExtent = info.extent};
-  vkCmdCopyBufferToImage(commands, source.handle, image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  for (uint32_t level = 0; level < texture_levels; ++level) {
+    const VkBufferImageCopy region{.imageSubresource = {aspect, level, 0, info.arrayLayers},
+                                   .imageExtent = {texture_size >> level, texture_size >> level, 1}};
+    vkCmdCopyBufferToImage(commands, source.handle, image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  }
   submit(commands);
 }
 
