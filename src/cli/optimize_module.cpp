@@ -7,55 +7,41 @@
 #include "cli/interface_map.h"
 #include "cli/messages.h"
 #include "cli/self_check.h"
-#include "cli/time_report.h"
 #include "cli/validation.h"
+#include "cli/watcher.h"
 
 namespace hone::cli {
 namespace {
 
-void print_step(const Step& step) {
-  if (step.text.empty()) return;
-  print(stderr, std::string("; after ").append(step.name).append("\n"));
-  print(stderr, step.text);
-  print(stderr, "\n");
-}
-
 RecordedRun optimize(Context& context, const ModuleFile& input, const OptimizeRequest& request, std::string name) {
-  TimeReport report;
-  Options options = request.options;
-  if (request.time_report || options.print_steps) {
-    options.on_step = [&](const Step& step) {
-      report.add(step);
-      print_step(step);
-    };
-  }
-
+  Watcher watcher(request);
+  const Options options = watcher.options();
   RecordedRun run = request.reports.empty() ? RecordedRun{context.optimize(input.words, options), {}}
                                             : optimize_and_record(context, std::move(name), input.words, options);
   const Result& result = run.result;
   if (!result.ok()) throw Failure(input.name, result.error);
   for (const std::string& warning : result.warnings) print_warning(input.name, warning);
-  if (request.time_report) report.print();
-  for (const auto& [fired, count] : result.statistics) {
-    print_line(formatted("%10llu  %s", static_cast<unsigned long long>(count), fired.c_str()));
-  }
+  watcher.print_times();
+  print_statistics(result.statistics);
   if (!result.constant_data.empty() && request.constant_data.empty()) {
     print_warning(input.name, "the output needs a buffer of constants, whose bytes --constant-data FILE would write");
   }
   return run;
 }
 
+}  // namespace
+
+void heed(const check::Report& report, std::string_view subject) {
+  if (report.verdict == check::Verdict::Differs) throw Failure(subject, report.message);
+  if (report.verdict == check::Verdict::NoVerdict) print_warning(subject, report.message);
+}
+
 void check_result(const ModuleFile& input, const Result& output, const Options& options) {
   const auto rerun = [](std::span<const uint32_t> words, const Options& some) {
     return Context().optimize(words, some);
   };
-  const check::Report report =
-      self_check(input.words, output, with_preset_spelled_out(options), {transformations(), rerun});
-  if (report.verdict == check::Verdict::Differs) throw Failure(input.name, report.message);
-  if (report.verdict == check::Verdict::NoVerdict) print_warning(input.name, report.message);
+  heed(self_check(input.words, output, with_preset_spelled_out(options), {transformations(), rerun}), input.name);
 }
-
-}  // namespace
 
 OptimizedModule optimize_module(Context& context, const OptimizeRequest& request, std::string name) {
   const ModuleFile input = read_module_file(request.input, request.rules.target_env);

@@ -1,6 +1,7 @@
 // One module's way from its input file to its output file.
 #pragma once
 
+#include "check/check.h"
 #include "cli/module_file.h"
 #include "cli/optimize_request.h"
 #include "cli/report/record.h"
@@ -27,5 +28,10 @@ OptimizedModule optimize_module(Context& context, const OptimizeRequest& request
 /// Writes all of the module's files and the companions, or none. It uses up the words.
 void write_optimized(const OptimizeRequest& request, OptimizedModule& module,
                      std::vector<os::OutputFile> companions = {});
+
+/// Throws a `Failure` for a difference, and warns where there is no verdict.
+void heed(const check::Report& report, std::string_view subject);
+/// What --check does.
+void check_result(const ModuleFile& input, const Result& output, const Options& options);
 
 }  // namespace hone::cli

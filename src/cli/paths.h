@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "cli/messages.h"
+
 namespace hone::cli {
 
 inline std::filesystem::path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
@@ -34,6 +36,13 @@ inline bool name_one_file(const std::string& a, const std::string& b) {
 /// Whether `inner` is `outer` or lies below it, going by their names.
 inline bool is_within(const std::filesystem::path& inner, const std::filesystem::path& outer) {
   return std::mismatch(outer.begin(), outer.end(), inner.begin(), inner.end()).first == outer.end();
+}
+
+/// And the folders on the way to it.
+inline void make_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw Failure(to_text(folder), "cannot make the folder: " + error.message());
 }
 
 /// With one slash between them.

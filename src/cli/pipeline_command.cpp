@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <utility>
 
 #include "api/flags.h"
+#include "cli/input/text.h"
 #include "cli/interface_map.h"
 #include "cli/messages.h"
-#include "cli/self_check.h"
-#include "cli/time_report.h"
+#include "cli/optimize_module.h"
+#include "cli/paths.h"
 #include "cli/validation.h"
+#include "cli/watcher.h"
 #include "hone/pipeline.h"
 
 namespace hone::cli {
@@ -33,7 +34,7 @@ The outputs keep the inputs' file names, and fit only each other. Nothing is wri
   --stats               Print the number of varyings before and after, and what fired in each stage.
   -h, --help            Print a summary of the flags.
 
-The other flags of hone --help apply to each stage.
+The other flags of hone --help apply to each stage, except --report.
 
 Exit status: 0, or 1 for any error.
 )";
@@ -46,7 +47,8 @@ struct PipelineRequest {
 };
 
 PipelineRequest parse_pipeline_request(Words words) {
-  constexpr std::string_view flags_with_values[] = {"-o", "--target-env", "--interface-map", "--constant-data"};
+  constexpr std::string_view flags_with_values[] = {"-o",       "--target-env", "--interface-map", "--constant-data",
+                                                    "--report", "-j",           "--jobs"};
   PipelineRequest request;
   std::vector<const char*> rest;
   for (Arguments arguments(words); arguments.next();) {
@@ -67,6 +69,7 @@ PipelineRequest parse_pipeline_request(Words words) {
   if (request.files.size() < 2) throw Failure("give at least two stages; see hone pipeline --help");
   request.common = parse_optimize_request(rest, Persona::Hone);
   if (request.common.action != OptimizeRequest::Action::Optimize) request.wants_help = true;
+  if (!request.common.reports.empty()) throw Failure("--report is for modules on their own; --stats counts varyings");
   if (request.common.options.preset == Preset::None) request.common.options.preset = Preset::Performance;
   return request;
 }
@@ -97,62 +100,42 @@ class PipelineCommand {
     return views;
   }
 
-  static std::filesystem::path path_of(const std::string& text) { return std::u8string(text.begin(), text.end()); }
-
-  static std::filesystem::path resolved(const std::string& text) {
-    std::error_code error;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path_of(text), error), error);
-  }
-
   void choose_paths() {
     if (common_.output == "-") throw Failure("-o needs a folder, since there are several outputs");
     std::map<std::string, std::string> inputs_by_name;
     for (const std::string& file : request_.files) {
       if (file == "-") throw Failure("a stage cannot come from standard input, since its output needs a name");
-      const std::u8string file_name = path_of(file).filename().u8string();
-      std::string name(file_name.begin(), file_name.end());
-      paths_.push_back(common_.output + '/' + name);
+      const std::string name = to_text(to_path(file).filename());
+      paths_.push_back(joined(common_.output, name));
       // Some file systems have no regard for case.
-      for (char& c : name) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-      if (const auto [earlier, is_new] = inputs_by_name.emplace(name, file); !is_new) {
+      if (const auto [earlier, is_new] = inputs_by_name.emplace(lower_case(name), file); !is_new) {
         throw Failure(in_quotes(earlier->second) + " and " + in_quotes(file) + " would share the output " +
                       in_quotes(paths_.back()));
       }
-      if (common_.interface_map.empty()) continue;
-      const std::filesystem::path map = resolved(common_.interface_map);
-      if (!map.empty() && (map == resolved(file) || map == resolved(paths_.back()))) {
+      if (name_one_file(common_.interface_map, file) || name_one_file(common_.interface_map, paths_.back())) {
         throw Failure("--interface-map names a stage's file");
       }
     }
   }
 
   PipelineResult optimize_stages() const {
-    TimeReport times;
-    PipelineOptions options{common_.options, request_.packs_locations};
-    if (common_.time_report || options.stage.print_steps) {
-      options.stage.on_step = [&](const Step& step) {
-        times.add(step);
-        if (step.text.empty()) return;
-        print(stderr, std::string("; after ").append(step.name).append("\n").append(step.text).append("\n"));
-      };
-    }
+    Watcher watcher(common_);
+    const PipelineOptions options{watcher.options(), request_.packs_locations};
     PipelineResult result = optimize_pipeline(words_of(inputs_), options);
     if (result.faulty_module) throw Failure(inputs_[*result.faulty_module].name, result.error);
     if (!result.ok()) throw Failure(result.error);
     for (size_t i = 0; i < inputs_.size(); ++i) {
       for (const std::string& warning : result.stages[i].warnings) print_warning(inputs_[i].name, warning);
     }
-    if (common_.time_report) times.print(stderr);
-    if (options.stage.collect_statistics) print_statistics(result);
+    watcher.print_times();
+    if (options.stage.collect_statistics) print_counts(result);
     return result;
   }
 
-  static void print_statistics(const PipelineResult& result) {
+  static void print_counts(const PipelineResult& result) {
     for (const StageResult& stage : result.stages) {
       print(stderr, std::string(stage.stage) + ":\n");
-      for (const auto& [name, count] : stage.statistics) {
-        std::fprintf(stderr, "%10llu  %s\n", static_cast<unsigned long long>(count), name.c_str());
-      }
+      print_statistics(stage.statistics);
     }
     const VaryingCount& before = result.varyings_before;
     const VaryingCount& after = result.varyings_after;
@@ -160,23 +143,14 @@ class PipelineCommand {
                  after.variables, before.components, after.components, before.locations, after.locations);
   }
 
-  static void heed(const check::Report& report, std::string_view subject) {
-    if (report.verdict == check::Verdict::Differs) throw Failure(subject, report.message);
-    if (report.verdict == check::Verdict::NoVerdict) print_warning(subject, report.message);
-  }
-
   /// In two steps, since only the first knows what each conversion changes on purpose: the input against the stage
   /// optimized on its own, and then those stages against the linked ones.
   void check_stages(const PipelineResult& linked) const {
-    const auto rerun = [](std::span<const uint32_t> words, const Options& some) {
-      return Context().optimize(words, some);
-    };
-    const Options options = with_preset_spelled_out(common_.options);
     std::vector<Result> alone;
     for (const ModuleFile& input : inputs_) {
-      const Result& output = alone.emplace_back(rerun(input.words, common_.options));
+      const Result& output = alone.emplace_back(Context().optimize(input.words, common_.options));
       if (!output.ok()) throw Failure(input.name, output.error);
-      heed(self_check(input.words, output, options, {transformations(), rerun}), input.name);
+      check_result(input, output, common_.options);
     }
     heed(check::compare_pipelines(words_of(alone), words_of(linked.stages), check::Options::thorough()),
          "the linked pipeline");
@@ -201,9 +175,7 @@ class PipelineCommand {
     for (size_t i = 0; i < inputs_.size(); ++i) {
       outputs.push_back({paths_[i], std::move(result.stages[i].words), inputs_[i].stored_order});
     }
-    std::error_code error;
-    std::filesystem::create_directories(path_of(common_.output), error);
-    if (error) throw Failure(common_.output, "cannot make the folder: " + error.message());
+    make_folder(to_path(common_.output));
     write_module_files(outputs, std::move(companions));
   }
 

@@ -18,19 +18,8 @@ struct Runs {
   explicit Runs(const Options& asked) : first(asked) {
     if (asked.constant_buffer) throw InputError("the stages of a pipeline cannot share one buffer of constants");
     if (first.preset == Preset::None) first.preset = Preset::Performance;
-    again = {.preset = first.preset,
-             .transformations = asked.transformations,
-             .preserve_bindings = asked.preserve_bindings,
-             .preserve_interface = asked.preserve_interface,
-             .preserve_spec_constants = asked.preserve_spec_constants,
-             .max_id_bound = asked.max_id_bound,
-             .on_step = asked.on_step,
-             .print_steps = asked.print_steps,
-             .strict_float = asked.strict_float,
-             .fuse_multiply_add = asked.fuse_multiply_add,
-             .collect_statistics = asked.collect_statistics};
-    last = again;
     first.conversions.clear();
+    again = last = first;
     for (const std::string& request : asked.conversions) {
       (plan_conversion(request).conversion->stage < Stage::Late ? first : last).conversions.push_back(request);
     }

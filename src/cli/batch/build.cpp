@@ -18,12 +18,6 @@ struct ItemOutcome {
   ModuleRecord record;
 };
 
-void make_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw Failure(to_text(folder), "cannot make the folder: " + error.message());
-}
-
 /// Only a file that was named by itself can have a report's ending.
 void refuse_reports_on_modules(const OptimizeRequest& request, std::span<const BuildItem> items) {
   for (const BuildItem& item : items) {
