@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs the judge on a sample of modules once for each flag that spirv-opt's callers use, and lists what it finds.
 
-A module that spirv-opt refuses under a flag may be refused by hone too.
+Three things are excused where spirv-opt fares no better: a refusal, a later version of SPIR-V that a feature needs, and
+another result, as when an index that was out of range is clamped.
 """
 
 import argparse
@@ -30,12 +31,18 @@ CHANGE_BINDINGS_OR_PRECISION = """
     --legalize-multidim-array""".split()
 
 
+def is_excused(row: dict[str, Any]) -> bool:
+    is_refused = row.get("failure", "").startswith("exit 1")
+    is_raised = "binary version" in row.get("invalid", "")
+    return ("peer_problem" in row and (is_refused or is_raised)) or row.get("run", {}).get("peer_verdict") == "differs"
+
+
 def finding(row: dict[str, Any]) -> str | None:
-    if "failure" in row and not (row.get("peer_problem") and str(row["failure"]).startswith("exit 1")):
-        return str(row["failure"])
+    if is_excused(row):
+        return None
     if row.get("run", {}).get("verdict") == "differs":
         return str(row["run"])
-    return str(row.get("invalid") or row.get("interface") or "") or None
+    return str(row.get("failure") or row.get("invalid") or row.get("interface") or "") or None
 
 
 def judge(args: argparse.Namespace, flag: str) -> bool:
@@ -47,8 +54,8 @@ def judge(args: argparse.Namespace, flag: str) -> bool:
         rows = json.loads(Path(report.name).read_text(encoding="utf-8"))["modules"]
     findings = [f"  {row['name']}: {found}" for row in rows if (found := finding(row))]
     same = sum(row.get("run", {}).get("verdict") == "same" for row in rows)
-    refused = sum("failure" in row and not finding(row) for row in rows)
-    print(f"{flag}: {len(findings)} findings in {len(rows)}; {same} ran the same, {refused} refused by both",
+    excused = sum(map(is_excused, rows))
+    print(f"{flag}: {len(findings)} findings in {len(rows)}; {same} ran the same, {excused} excused",
           *findings, sep="\n", flush=True)
     return not findings
 

@@ -76,6 +76,13 @@ TEST(FastMath, AllowsThatBesideACounterThatMustStayExact) {
     out_f[i + 4] = sum;)")));
 }
 
+TEST(FastMath, AllowsAProductOfMatricesToBeRegroupedThoughItsTermsCancel) {
+  // The columns of b cancel in a * b, and swallow the small component in b * v.
+  const std::string setting = "mat2 a = mat2(1, 0, -1, 0), b = mat2(1, 1, 2, 1); vec2 v = vec2(1e20, f[i]);";
+  EXPECT_TRUE(agree(compute(setting + "out_f[i] = {{((a * b) * v)|(a * (b * v))}}.x;")));
+  EXPECT_TRUE(differ(compute(setting + "out_f[i] = {{((a * b) * v)|((b * a) * v)}}.x;")));
+}
+
 TEST(FastMath, DoesNotBlurAFloatCounter) {
   EXPECT_TRUE(differ(compute("float s = 0; for (float k = 0; k {{<|<=}} 4; ++k) s += f[i]; out_f[i] = s;")));
 }

@@ -58,15 +58,22 @@ void each_lane(Alu& alu, const Instruction& in) {
 constexpr uint32_t max_order = 4;
 
 /// Matrices are stored by column. A vector is one column on the right, and one row on the left.
-void multiply(const Formula& f, uint32_t rows) {
+void multiply(const Formula& f, uint32_t rows, bool is_never_exact = false) {
   const uint32_t inner = std::min(f.cells(0) / rows, max_order);
   f.set_each([&](uint32_t i) {
-    return Formula::sum(inner,
-                        [&](uint32_t k) { return f.get(0, k * rows + i % rows) * f.get(1, i / rows * inner + k); });
+    double largest = 0;
+    const Real total = Formula::sum(inner, [&](uint32_t k) {
+      const Real term = f.get(0, k * rows + i % rows) * f.get(1, i / rows * inner + k);
+      largest = std::max(largest, std::abs(term.value));
+      return term;
+    });
+    return is_never_exact ? total.unit->approximate(total.value, total.state, largest) : total;
   });
 }
 
-void matrix_times(const Formula& f) { multiply(f, f.rows(0)); }
+void matrix_times_vector(const Formula& f) { multiply(f, f.rows(0)); }
+// (A * B) * v may become A * (B * v), where terms that cancel exactly here are rounded at the magnitude of v.
+void matrix_times_matrix(const Formula& f) { multiply(f, f.rows(0), true); }
 void vector_times_matrix(const Formula& f) { multiply(f, 1); }
 void outer_product(const Formula& f) { multiply(f, std::max(f.cells(0), 1U)); }
 void dot(const Formula& f) { f.set(0, f.dot(0, 1)); }
@@ -153,8 +160,8 @@ void inverse(const Formula& f) {
 Calculation geometric_calculation(Op op) {
   switch (op) {
     case Op::Dot: return each_lane<dot>;
-    case Op::MatrixTimesVector:
-    case Op::MatrixTimesMatrix: return each_lane<matrix_times>;
+    case Op::MatrixTimesVector: return each_lane<matrix_times_vector>;
+    case Op::MatrixTimesMatrix: return each_lane<matrix_times_matrix>;
     case Op::VectorTimesMatrix: return each_lane<vector_times_matrix>;
     case Op::OuterProduct: return each_lane<outer_product>;
     case Op::GlslLength:
