@@ -6,9 +6,9 @@
 
 #include "hone/hone.h"
 #include "hone/hone_c.h"
+#include "hone/pipeline.h"
 #include "hone/specialize.h"
 #include "hone/specialize_c.h"
-#include "hone/pipeline.h"
 
 struct hone_options {
   hone::Options options{.preset = hone::Preset::None};

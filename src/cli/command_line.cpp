@@ -10,8 +10,8 @@
 #include "cli/input/text.h"
 #include "cli/messages.h"
 #include "cli/optimize_command.h"
-#include "cli/report/diff_command.h"
 #include "cli/pipeline_command.h"
+#include "cli/report/diff_command.h"
 
 namespace hone::cli {
 namespace {

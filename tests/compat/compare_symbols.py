@@ -1,4 +1,4 @@
-"""Usage: compare_symbols.py NM OURS ORIGINAL. Both libraries must export the same public symbols, and ours no others."""
+"""Usage: compare_symbols.py NM OURS ORIGINAL. Both must export the same public symbols, and ours no others."""
 
 import re
 import subprocess

@@ -17,7 +17,9 @@ inline std::vector<Word> words_of(const std::string& text) {
 
 class Loaded {
  public:
-  explicit Loaded(const std::vector<Word>& words) : module(arena, words.size()) { read_module(words, module, 0x3FFFFF); }
+  explicit Loaded(const std::vector<Word>& words) : module(arena, words.size()) {
+    read_module(words, module, 0x3FFFFF);
+  }
   explicit Loaded(const std::string& text) : Loaded(words_of(text)) {}
 
   Value value(const std::string& wanted) const {

@@ -85,7 +85,8 @@ uint64_t element_stride(const Operand& pointer, const Type& element) {
 }
 
 /// Moves each lane's pointer by `stride` times its index. A `length` of 0 sets no bound.
-void step_pointer(Alu& alu, const Instruction& in, const Operand& index, uint64_t stride, uint64_t length, bool is_signed) {
+void step_pointer(Alu& alu, const Instruction& in, const Operand& index, uint64_t stride, uint64_t length,
+                  bool is_signed) {
   Cell* pointers = alu.row(in.result);
   const Cell* indices = alu.row(index);
   const unsigned width = index.width();

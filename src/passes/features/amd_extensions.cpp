@@ -7,9 +7,9 @@
 #include "ir/constants.h"
 #include "ir/preamble.h"
 #include "ir/value_map.h"
+#include "ir/walks.h"
 #include "passes/features/amd_instructions.h"
 #include "passes/features/conversions.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

@@ -9,10 +9,10 @@
 #include "ir/effects.h"
 #include "ir/preamble.h"
 #include "ir/users.h"
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
 #include "passes/features/float_operations.h"
 #include "passes/features/half_plan.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

@@ -5,9 +5,9 @@
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "ir/users.h"
+#include "ir/walks.h"
 #include "passes/constants/float_format.h"
 #include "passes/features/float_operations.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

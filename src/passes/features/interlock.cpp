@@ -9,8 +9,9 @@
 #include "ir/effects.h"
 #include "ir/flow_editor.h"
 #include "ir/preamble.h"
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
-#include "passes/features/walks.h"
+#include "passes/features/stage_functions.h"
 
 namespace hone {
 namespace {

@@ -9,8 +9,8 @@
 #include "ir/preamble.h"
 #include "ir/source_line.h"
 #include "ir/types.h"
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

@@ -7,10 +7,11 @@
 #include "ir/constants.h"
 #include "ir/preamble.h"
 #include "ir/types.h"
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
 #include "passes/features/memory_operands.h"
 #include "passes/features/qualifiers.h"
-#include "passes/features/walks.h"
+#include "passes/features/stage_functions.h"
 
 namespace hone {
 namespace {

@@ -4,7 +4,8 @@
 #include "ir/decorations.h"
 #include "ir/effects.h"
 #include "ir/types.h"
-#include "passes/features/walks.h"
+#include "ir/walks.h"
+#include "passes/features/stage_functions.h"
 
 namespace hone {
 

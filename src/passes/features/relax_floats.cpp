@@ -1,7 +1,7 @@
 // Decorates each operation on 32-bit floats with RelaxedPrecision. Variables and types keep their precision.
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
 #include "passes/features/float_operations.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

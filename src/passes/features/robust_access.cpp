@@ -9,9 +9,9 @@
 #include "ir/effects.h"
 #include "ir/preamble.h"
 #include "ir/value_map.h"
+#include "ir/walks.h"
 #include "passes/features/conversions.h"
 #include "passes/features/memory_names.h"
-#include "passes/features/walks.h"
 
 namespace hone {
 namespace {

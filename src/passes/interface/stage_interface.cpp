@@ -5,6 +5,7 @@
 #include "ir/effects.h"
 #include "ir/names.h"
 #include "ir/types.h"
+#include "ir/walks.h"
 #include "passes/interface/entry_points.h"
 
 namespace hone {
@@ -45,15 +46,6 @@ Type indexed_type(const Module& module, Type type, Value index) {
 
 bool passes_pointer_on(Op op) { return is_access_chain(op) || op == Op::CopyObject; }
 
-template <class Visit>
-void for_each_instruction_in(Module& module, Visit visit) {
-  for (const Function* function : module.functions()) {
-    for (const Block* block : function->blocks()) {
-      for (const Value value : function->instructions(block)) visit(value);
-    }
-  }
-}
-
 }  // namespace
 
 StageInterface::StageInterface(Module& module)
@@ -71,7 +63,7 @@ StageInterface::StageInterface(Module& module)
   if (variables_.empty()) return;
   note_global_users();
   // A walk of its own, since a phi can name a chain ahead.
-  for_each_instruction_in(module, [&](Value value) {
+  for_each_instruction(module, [&](const Function& /*function*/, Value value) {
     if (passes_pointer_on(module.op(value))) note_chain(value);
   });
   collect_accesses();
@@ -161,7 +153,7 @@ StageAccess::Kind StageInterface::classify_use(Value user, uint32_t operand, con
 void StageInterface::collect_accesses() {
   Vector<StageAccess> found(module_.arena());
   Vector<uint32_t> owners(module_.arena());
-  for_each_instruction_in(module_, [&](Value user) {
+  for_each_instruction(module_, [&](const Function& /*function*/, Value user) {
     const std::span<const Value> operands = module_.operands(user);
     for (uint32_t operand = 0; operand < operands.size(); ++operand) {
       const uint32_t number = pointer_numbers_[operands[operand]];

@@ -6,6 +6,7 @@
 // variable that feeds nothing but itself, or others that are never read, goes too.
 #include "ir/effects.h"
 #include "ir/users.h"
+#include "ir/walks.h"
 #include "passes/debug/declarations.h"
 #include "passes/debug/salvage.h"
 #include "passes/passes.h"
@@ -57,11 +58,7 @@ class UnreadVariableRemover {
 
   template <class Visit>
   void for_each_instruction(Visit visit) const {
-    for (const Function* function : functions_) {
-      for (const Block* block : function->blocks()) {
-        for (const Value value : function->instructions(block)) visit(value);
-      }
-    }
+    for (const Function* function : functions_) hone::for_each_instruction(*function, visit);
   }
 
   bool has_effect(Value value) const {

@@ -1,24 +1,9 @@
-// The walks that the conversions of this folder share.
+// The part of a module that belongs to one stage.
 #pragma once
 
 #include "analysis/call_graph.h"
 
 namespace hone {
-
-/// The instruction at hand may be erased, and what is put beside it is not visited.
-template <class Visit>
-void for_each_instruction(const Function& function, Visit visit) {
-  for (const Block* block : function.blocks()) {
-    for (const Value value : function.instructions(block)) visit(value);
-  }
-}
-
-template <class Visit>
-void for_each_instruction(Module& module, Visit visit) {
-  for (Function* function : module.functions()) {
-    for_each_instruction(*function, [&](Value value) { visit(*function, value); });
-  }
-}
 
 /// The functions that the entry points of one stage can run, each before those it calls.
 inline Vector<Function*> functions_of_stage(Module& module, spv::ExecutionModel stage) {
