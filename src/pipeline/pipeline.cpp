@@ -96,6 +96,8 @@ class Pipeline {
     if (permits(InlineSmaller)) {
       for (const Function* function : find_illegal_callees(module_)) inliner.require(*function);
     }
+    if (permits(WrapKills) && !permitted_.has_any({Inline, InlineSmaller, InlineOpaque}))
+      steps_.run("wrap-kills", module_, [&] { inliner.wrap_kills_in_continues(graph); });
     PrivateLocalizer privates(module_);
     for (Function* function : graph.callees_first()) {
       if (inliner.will_move(*function) || !function->has_body()) continue;

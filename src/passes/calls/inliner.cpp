@@ -184,7 +184,7 @@ bool Inliner::can_inline(const Site& site, Function& callee) {
   if (plans_[callee.number()] == Plan::Weigh && !chooser_->has_chosen(site.call)) return false;
   if (!is_straight(callee)) {
     if (!merges_returns_ && returns_early(callee)) return false;
-    if (site.in_continue && !only_leaves_by_returning(callee) && !wrap_kills(callee)) return false;
+    if (site.in_continue && !only_leaves_by_returning(callee) && !(wraps_kills_ && wrap_kills(callee))) return false;
   }
   if (give_one_return(callee)) return fits_limits(site, callee);
   if (!will_move(callee)) plans_[callee.number()] = Plan::Keep;
@@ -220,7 +220,7 @@ bool Inliner::give_one_return(Function& callee) {
 bool Inliner::wrap_kills(Function& callee) {
   const Type result = module_.type(callee.declaration());
   const bool has_result = module_.op(result) != Op::TypeVoid;
-  if (!wraps_kills_ || (has_result && !can_phi(module_, result))) return false;
+  if (has_result && !can_phi(module_, result)) return false;
   const auto end_of = [&](const Block* block) { return module_.op(callee.terminator(block)); };
   const auto can_return = [&](const Block* block) {
     const Op op = end_of(block);
@@ -246,6 +246,20 @@ bool Inliner::wrap_kills(Function& callee) {
     note_fired(module_, Transformation::WrapKills);
   }
   return true;
+}
+
+void Inliner::wrap_kills_in_continues(const CallGraph& graph) {
+  ValueSet is_in_continue(module_);
+  for (Function* function : reversed(graph.callees_first())) {
+    const bool is_inside = is_in_continue.contains(function->declaration());
+    find_sites(*function, {.call = {}, .depth = 0, .in_loop = is_inside, .in_continue = is_inside});
+    while (!sites_.empty()) {
+      const Site site = sites_.pop_back();
+      if (site.in_continue) is_in_continue.insert(module_.operand(site.call, 0));
+    }
+    const auto kills = [&](const Block* block) { return is_kill(module_.op(function->terminator(block))); };
+    if (is_inside && std::ranges::any_of(function->blocks(), kills)) wrap_kills(*function);
+  }
 }
 
 Value Inliner::wrapper_of(Op kill) {

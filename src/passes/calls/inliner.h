@@ -38,6 +38,9 @@ class Inliner {
   /// Each callee must either be one that will move, or have had its own turn.
   void inline_calls(Function& caller);
 
+  /// For another tool's inliner: wraps the kills of every function that a continue construct can reach.
+  void wrap_kills_in_continues(const CallGraph& graph);
+
   /// A function that was to move but had to stay, and so needs its own turn now. Null when there are no more.
   Function* take_stranded() { return stranded_.empty() ? nullptr : stranded_.pop_back(); }
 
