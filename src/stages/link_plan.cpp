@@ -124,8 +124,8 @@ class LinkPlanner {
     if (link.input && carried == 0) link.input_change = Change::Remove;
     if (outputs_.is_pinned(output)) return;
 
-    const bool can_be_private =
-        !output.variable->is_shared && !outputs_.module()[output.variable->type].has(Flag::StorageOnly);
+    const bool can_be_private = !output.variable->is_shared && !outputs_.takes_rounded_value(output) &&
+                                !outputs_.module()[output.variable->type].has(Flag::StorageOnly);
     link.kept = carried | (carried == 0 && can_be_private ? 0 : read_back_.of(output));
     if (link.kept == 0) {
       link.output_change = can_be_private && outputs_.is_read(output) ? Change::MakePrivate : Change::Remove;

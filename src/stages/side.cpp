@@ -142,10 +142,17 @@ bool Side::is_pinned(const Varying& varying) const {
          module_[varying.variable->value].has(Flag::Volatile) || std::ranges::any_of(accesses(varying), is_unusual);
 }
 
+bool Side::takes_rounded_value(const Varying& varying) const {
+  return std::ranges::any_of(accesses(varying), [&](const StageAccess& access) {
+    return access.kind == StageAccess::Write && module_.op(access.user) == Op::Store &&
+           has_decoration(module_, module_.operand(access.user, 1), spv::Decoration::FPRoundingMode);
+  });
+}
+
 bool Side::is_plain(const Varying& varying) const {
   const StageVariable& variable = *varying.variable;
   if (varying.is_aggregate || variable.is_opaque || variable.initializer) return false;
-  if (module_[variable.per_vertex].has(Flag::StorageOnly)) return false;
+  if (module_[variable.per_vertex].has(Flag::StorageOnly) || takes_rounded_value(varying)) return false;
   return std::ranges::all_of(accesses(varying), [&](const StageAccess& access) {
     if (!access.touches_memory()) return true;
     const Inst& user = module_[access.user];

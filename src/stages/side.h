@@ -78,6 +78,8 @@ class Side {
   bool is_read(const Varying& varying) const;
   /// Whether it has to stay as it is: transform feedback captures it, or something unusual gets at it.
   bool is_pinned(const Varying& varying) const;
+  /// Whether it is given a conversion with an FPRoundingMode, which may feed only a store, and none to Private memory.
+  bool takes_rounded_value(const Varying& varying) const;
   /// Whether it is a scalar or a vector, and each access a load, an interpolation or a store of known lanes.
   bool is_plain(const Varying& varying) const;
   /// For an access to a plain varying: the one lane that it touches, or none for all.

@@ -157,6 +157,44 @@ TEST(Linking, RemovesButDoesNotNarrowWhatCanOnlyBeStored) {
   EXPECT_EQ(varyings_of({vertex, fragment}), "2:2");
 }
 
+TEST(Linking, LeavesARoundedConversionWithItsStore) {
+  const Binary vertex = assemble(R"(OpCapability Shader
+    OpCapability Float16
+    OpCapability StorageInputOutput16
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint Vertex %main "main" %p %h %k
+    OpDecorate %p Location 0
+    OpDecorate %h Location 0
+    OpDecorate %k Location 1
+    OpDecorate %rounded FPRoundingMode RTZ
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %f16 = OpTypeFloat 16
+    %f32 = OpTypeFloat 32
+    %half4 = OpTypeVector %f16 4
+    %vec4 = OpTypeVector %f32 4
+    %in = OpTypePointer Input %vec4
+    %half_out = OpTypePointer Output %half4
+    %out = OpTypePointer Output %vec4
+    %p = OpVariable %in Input
+    %h = OpVariable %half_out Output
+    %k = OpVariable %out Output
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    %x = OpLoad %vec4 %p
+    %rounded = OpFConvert %half4 %x
+    OpStore %h %rounded
+    %back = OpLoad %half4 %h
+    %wide = OpFConvert %vec4 %back
+    OpStore %k %wide
+    OpReturn
+    OpFunctionEnd)");
+  const Binary reads_half = fragment_with(
+      "#extension GL_EXT_shader_explicit_arithmetic_types : require\n@0 in f16vec4 h;", "vec4(h.yw * 3.0hf, 0, 1)");
+  EXPECT_EQ(varyings_of({vertex, reads_half}), "0:4");
+  EXPECT_EQ(varyings_of({vertex, fragment_with("@1 in vec4 k;", "k")}), "0:4 1:4 into 1:4");
+}
+
 TEST(Linking, FollowsMembersThatHaveTheirOwnPlaces) {
   EXPECT_EQ(
       varyings_of(pair_with("IO Placed { layout(location = 9, component = 2) vec2 high; @8 centroid float low; };",
