@@ -98,6 +98,25 @@ TEST_F(Build, MayReplaceEachModuleByItsOwnOutputOnly) {
   EXPECT_EQ(read("src/lit/b.spv"), optimized());
 }
 
+TEST_F(Build, SeesThroughLinksInTheOutputFolder) {
+  std::filesystem::create_directories(path("out"));
+  std::filesystem::create_symlink("../src/lit/b.spv", path("out/a.spv"));
+  EXPECT_TRUE(fails_with(hone({"-O", "src", "-o", "out"}),
+                         "the output of 'src/a.spv' would replace the input 'src/lit/b.spv'"));
+  std::filesystem::create_symlink("a.spv", path("src/alias.spv"));
+  EXPECT_TRUE(fails_with(hone({"-O", "src", "-o", "src"}), "'src/a.spv' and 'src/alias.spv' would both be written"));
+  EXPECT_EQ(read("src/lit/b.spv"), input);
+}
+
+TEST_F(Build, CountsTheFilesBesideAModuleAsOutputs) {
+  for (const char* name : {"x", "x.bin"}) write(name, input);
+  EXPECT_TRUE(fails_with(hone({"x", "x.bin", "-o", "out", "--interface-map", ".bin"}),
+                         "'x' and 'x.bin' would both be written to 'out/x.bin'"));
+  EXPECT_TRUE(fails_with(hone({"src", "-o", "out", "--interface-map", ".json", "--report", "out/a.spv.json"}),
+                         "--report names an output of 'src/a.spv'"));
+  EXPECT_THAT(files_in("out"), IsEmpty());
+}
+
 TEST_F(Build, LeavesOutItsOwnResultsLinksBackUpAndPipes) {
   std::filesystem::create_directory_symlink("..", path("src/lit/up"));
   ASSERT_EQ(mkfifo(path("src/pipe.spv").c_str(), 0600), 0);

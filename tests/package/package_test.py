@@ -122,6 +122,21 @@ class Installed(InTemporaryFolder):
         run(CMAKE, "--build", build)
         self.assertLess((build / "assets/forward_lighting.spv").stat().st_size, len(self.expected))
 
+    def test_the_build_folder_of_shaders_may_be_a_link(self):
+        source, elsewhere = self.folder / "linked", self.folder / "scratch/disk"
+        source.mkdir()
+        elsewhere.mkdir(parents=True)
+        (source / "build").symlink_to(elsewhere)
+        shutil.copy(SHADER, source / "sky.spv")
+        (source / "release.flags").write_text("--preserve-bindings\n")
+        (source / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.21)
+            project(linked LANGUAGES CXX)
+            find_package(hone REQUIRED)
+            hone_optimize_shaders(shaders SHADERS sky.spv FLAGS -O -Oconfig=release.flags OUTPUT_DIRECTORY ../out)""")
+        run(CMAKE, "-G", "Ninja", "-S", source, "-B", source / "build", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run(CMAKE, "--build", source / "build")
+        self.assertEqual((source / "out/sky.spv").read_bytes(), self.expected)
+
     def test_each_shader_is_a_step_that_needs_only_its_declared_inputs(self):
         project = self.folder / "steps"
         source, build = project / "source", project / "build"

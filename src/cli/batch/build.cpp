@@ -18,17 +18,6 @@ struct ItemOutcome {
   ModuleRecord record;
 };
 
-/// Only a file that was named by itself can have a report's ending.
-void refuse_reports_on_modules(const OptimizeRequest& request, std::span<const BuildItem> items) {
-  for (const BuildItem& item : items) {
-    if (has_module_suffix(item.name)) continue;
-    for (const std::string& report : {request.reports.json, request.reports.html}) {
-      if (name_one_file(report, item.input) || name_one_file(report, joined(request.output, item.name)))
-        throw Failure("--report names the module " + in_quotes(item.name));
-    }
-  }
-}
-
 /// What one thread keeps from module to module.
 class BuildWorker {
  public:
@@ -81,8 +70,9 @@ class BuildWorker {
 }  // namespace
 
 bool run_build(OptimizeRequest request) {
-  const BuildItems found = find_build_items(std::exchange(request.sources, {}), request.output);
-  refuse_reports_on_modules(request, found.items);
+  const BuildOutputs outputs{
+      request.output, {request.constant_data, request.interface_map}, {request.reports.json, request.reports.html}};
+  const BuildItems found = find_build_items(std::exchange(request.sources, {}), outputs);
   make_folder(to_path(request.output));
   for (const std::string& error : found.errors) print_error(error);
 

@@ -6,6 +6,7 @@
 #include "cli/messages.h"
 #include "cli/paths.h"
 #include "os/files.h"
+#include "support/hash_table.h"
 
 namespace hone::cli {
 namespace {
@@ -35,14 +36,19 @@ void read_list(const std::string& path, Visit visit) {
   }
 }
 
-bool precedes(std::string_view a, std::string_view b) {
-  return os::names_ignore_case ? lower_case(a) < lower_case(b) : a < b;
+/// Stands for a resolved path, in a fraction of its memory.
+uint64_t identity(const fs::path& file) {
+  uint64_t hash = 0;
+  for (const char letter : os::names_ignore_case ? lower_case(to_text(file)) : to_text(file)) {
+    hash = mix_hash(hash, static_cast<uint8_t>(letter));
+    hash ^= hash >> 32;
+  }
+  return hash;
 }
 
 class ItemFinder {
  public:
-  explicit ItemFinder(const std::string& output_folder)
-      : output_folder_(output_folder), output_(resolved(to_path(output_folder))) {}
+  explicit ItemFinder(const BuildOutputs& outputs) : outputs_(outputs), output_(resolved(to_path(outputs.folder))) {}
 
   BuildItems find(std::span<const std::string> sources) {
     for (const std::string& source : sources) {
@@ -54,9 +60,11 @@ class ItemFinder {
     }
     if (found_.items.empty() && found_.errors.empty())
       throw Failure(sources[0], "no modules found; in a folder, those are the *.spv and *.spvasm files");
-    std::ranges::stable_sort(found_.items, precedes, &BuildItem::name);
-    refuse_shared_outputs();
-    refuse_replaced_inputs();
+    std::ranges::stable_sort(found_.items, {}, &BuildItem::name);
+    const std::vector<Destination> destinations = find_destinations();
+    refuse_shared_outputs(destinations);
+    refuse_replaced_inputs(destinations);
+    refuse_reports_on_modules(destinations);
     return std::move(found_);
   }
 
@@ -64,6 +72,13 @@ class ItemFinder {
   struct Folder {
     std::string name;
     std::vector<fs::path> way;  // what it and the folders above it resolve to
+  };
+
+  /// A file that an item writes.
+  struct Destination {
+    uint64_t file;  // its `identity`
+    const BuildItem* writer;
+    std::string_view suffix;  // none for the module itself
   };
 
   /// Without a root, paths on different drives have something in common too.
@@ -110,31 +125,68 @@ class ItemFinder {
     pending.push_back(std::move(folder));
   }
 
-  void refuse_shared_outputs() const {
-    const auto is_same = [](const BuildItem& a, const BuildItem& b) { return !precedes(a.name, b.name); };
-    const auto first = std::ranges::adjacent_find(found_.items, is_same);
-    if (first == found_.items.end()) return;
-    throw Failure(in_quotes(first[0].input) + " and " + in_quotes(first[1].input) + " would both be written to " +
-                  in_quotes(joined(output_folder_, first->name)));
+  /// Sorted by file. A folder that is yet to be made holds no links.
+  std::vector<Destination> find_destinations() const {
+    std::error_code error;
+    const bool may_hold_links = fs::exists(output_, error);
+    std::vector<Destination> all;
+    const auto add_file = [&](const BuildItem& item, std::string_view suffix) {
+      const fs::path named = output_ / to_path(item.name + std::string(suffix));
+      const fs::path target = may_hold_links ? resolved(named) : named;
+      // What is written to a device replaces nothing.
+      if (target != named && fs::is_character_file(target, error)) return;
+      all.push_back({identity(target.empty() ? named : target), &item, suffix});
+    };
+    for (const BuildItem& item : found_.items) {
+      add_file(item, {});
+      for (const std::string& suffix : outputs_.suffixes) {
+        if (!suffix.empty()) add_file(item, suffix);
+      }
+    }
+    std::ranges::stable_sort(all, {}, &Destination::file);
+    return all;
+  }
+
+  static const Destination* destination_at(std::span<const Destination> destinations, const std::string& path) {
+    const uint64_t file = identity(resolved(to_path(path)));
+    const auto found = std::ranges::lower_bound(destinations, file, {}, &Destination::file);
+    return found == destinations.end() || found->file != file ? nullptr : &*found;
+  }
+
+  void refuse_shared_outputs(std::span<const Destination> destinations) const {
+    const auto first = std::ranges::adjacent_find(destinations, {}, &Destination::file);
+    if (first == destinations.end()) return;
+    throw Failure(in_quotes(first[0].writer->input) + " and " + in_quotes(first[1].writer->input) +
+                  " would both be written to " +
+                  in_quotes(joined(outputs_.folder, first->writer->name).append(first->suffix)));
   }
 
   /// A module may replace itself, and no other.
-  void refuse_replaced_inputs() const {
+  void refuse_replaced_inputs(std::span<const Destination> destinations) const {
     std::error_code error;
     if (!fs::exists(output_, error)) return;
     for (const BuildItem& item : found_.items) {
-      const fs::path input = resolved(to_path(item.input));
-      if (!is_within(input, output_)) continue;
-      const std::string name = to_text(input.lexically_relative(output_));
-      const auto writer = std::ranges::lower_bound(found_.items, name, precedes, &BuildItem::name);
-      if (writer == found_.items.end() || precedes(name, writer->name)) continue;
-      if (resolved(to_path(writer->input)) != input)
-        throw Failure("the output of " + in_quotes(writer->input) + " would replace the input " +
-                      in_quotes(item.input));
+      const Destination* const found = destination_at(destinations, item.input);
+      if (!found || (found->writer == &item && found->suffix.empty())) continue;
+      throw Failure("the output of " + in_quotes(found->writer->input) + " would replace the input " +
+                    in_quotes(item.input));
     }
   }
 
-  const std::string& output_folder_;
+  void refuse_reports_on_modules(std::span<const Destination> destinations) const {
+    for (const std::string& report : outputs_.reports) {
+      if (report.empty()) continue;
+      // Only a file that was named by itself can have a report's ending.
+      for (const BuildItem& item : found_.items) {
+        if (!has_module_suffix(item.name) && name_one_file(report, item.input))
+          throw Failure("--report names the module " + in_quotes(item.name));
+      }
+      if (const Destination* const found = destination_at(destinations, report))
+        throw Failure("--report names an output of " + in_quotes(found->writer->input));
+    }
+  }
+
+  const BuildOutputs& outputs_;
   fs::path output_;
   BuildItems found_;
   std::vector<size_t> lone_files_;
@@ -150,8 +202,8 @@ bool has_module_suffix(std::string_view path) {
 
 bool names_many_modules(const std::string& source) { return is_list(source) || is_folder(source); }
 
-BuildItems find_build_items(std::span<const std::string> sources, const std::string& output_folder) {
-  return ItemFinder(output_folder).find(sources);
+BuildItems find_build_items(std::span<const std::string> sources, const BuildOutputs& outputs) {
+  return ItemFinder(outputs).find(sources);
 }
 
 }  // namespace hone::cli

@@ -18,6 +18,13 @@ struct BuildItems {
   std::vector<std::string> errors;  // one for each folder that could not be read
 };
 
+/// What a build writes. An empty suffix or report stands for none.
+struct BuildOutputs {
+  std::string folder;
+  std::vector<std::string> suffixes;  // of the files beside each module
+  std::vector<std::string> reports;
+};
+
 /// ".spv" or ".spvasm", in either case.
 bool has_module_suffix(std::string_view path);
 
@@ -26,6 +33,6 @@ bool names_many_modules(const std::string& source);
 
 /// A module in a folder is named by its path from there, and the other files by theirs from the deepest folder that
 /// holds them all. Throws a `Failure` if there is none, or if an output would replace another or another's input.
-BuildItems find_build_items(std::span<const std::string> sources, const std::string& output_folder);
+BuildItems find_build_items(std::span<const std::string> sources, const BuildOutputs& outputs);
 
 }  // namespace hone::cli
