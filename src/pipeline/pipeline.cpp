@@ -9,6 +9,7 @@
 #include "passes/debug/debug_values.h"
 #include "passes/features/conversions.h"
 #include "passes/legalize/legalize.h"
+#include "passes/module/merge_globals.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -296,6 +297,7 @@ void run_on(Module& module, std::span<const uint32_t> words, const Options& opti
   Steps steps(module, options, plan.permitted);
   steps.run("read", module, [&] {
     read_module(words, module, options.max_id_bound);
+    merge_twin_types(module);  // the reader merges equal constants
     mark_invariant(module);
   });
   if (plan.is_empty()) return result.words.assign(words.begin(), words.end());

@@ -216,9 +216,29 @@ class VariantWriter {
       const NodeIndex stand_in = facts_[use.node].stand_in;
       if (stand_in != use.node) out_[start + use.position] = id_of(stand_in);
     }
+    if (node.op == Op::CompositeExtract || node.op == Op::CompositeInsert) repair_path(node, start);
     if (node.first_index == 0) return;
     if (const auto repair = variant_.repairs.find(index); repair != variant_.repairs.end()) {
       for (const Use use : repair->second) out_[start + use.position] = id_of(use.node);
+    }
+  }
+
+  /// As in spec_constants.cpp: an index past the end of an array is invalid even in code that never runs.
+  void repair_path(const Node& node, size_t start) {
+    const Use composite = stencil_.uses(node).back();
+    NodeIndex type = stencil_.nodes[composite.node].type;
+    for (Word& index : std::span(out_).subspan(start + composite.position + 1)) {
+      const Node& level = stencil_.nodes[type];
+      const std::span<const Use> parts = stencil_.uses(level);
+      if (level.op == Op::TypeArray) {
+        const Fact& length = facts_[parts[1].node];
+        if (length.is(State::Folded) && index >= length.bits) index = 0;
+        type = parts[0].node;
+      } else if (level.op == Op::TypeStruct && index < parts.size()) {
+        type = parts[index].node;
+      } else {
+        return;
+      }
     }
   }
 

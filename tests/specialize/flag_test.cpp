@@ -85,6 +85,26 @@ TEST(SpecializeFlag, TypesThatBecomeEqualAreDeclaredOnce) {
   EXPECT_EQ(count_with("8"), 2);
 }
 
+TEST(SpecializeFlag, TypesWhoseSizesAreMergedLaterAreDeclaredOnce) {
+  if (!HONE_CURRENT_TOOLS) GTEST_SKIP() << "needs SPV_KHR_cooperative_matrix";
+  const auto matrices = [](const std::string& name) {
+    return Spirv::assembled(R"(
+      OpCapability Shader OpCapability Linkage OpCapability CooperativeMatrixKHR OpCapability VulkanMemoryModel
+      OpExtension "SPV_KHR_cooperative_matrix" OpExtension "SPV_KHR_vulkan_memory_model"
+      OpMemoryModel Logical Vulkan )" +
+                            name + R"(
+      %float = OpTypeFloat 32 %uint = OpTypeInt 32 0
+      %two = OpConstant %uint 2 %subgroup = OpConstant %uint 3 %eight = OpConstant %uint 8
+      %frozen = OpConstant %uint 8
+      %a = OpTypeCooperativeMatrixKHR %float %subgroup %eight %eight %two
+      %b = OpTypeCooperativeMatrixKHR %float %subgroup %eight %frozen %two)");
+  };
+  const Spirv unified = matrices("OpName %frozen \"k\"").optimized(converting("unify-const"));
+  EXPECT_EQ(unified.count("OpTypeCooperativeMatrixKHR"), 1);
+  const Spirv reread = matrices("").optimized(converting("flatten-decorations"));
+  EXPECT_EQ(reread.count("OpTypeCooperativeMatrixKHR"), 1);
+}
+
 TEST(SpecializeFlag, WorksOnTheCommandLineWithItsCheck) {
   const hone::testing::Sandbox folder;
   folder.copy(HONE_SHADERS "/material.spv", "in.spv");

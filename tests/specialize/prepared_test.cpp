@@ -105,6 +105,22 @@ TEST(Prepared, ANegativeIndexInCodeThatNeverRunsStaysValid) {
   for (const Instruction& chain : tiles.all("OpAccessChain")) EXPECT_NE(number_of(tiles, chain.operands.back()), "-1");
 }
 
+TEST(Prepared, ALiteralIndexPastAShortenedArrayStaysValid) {
+  const Spirv module = Spirv::assembled(R"(
+    OpCapability Shader OpCapability Linkage OpMemoryModel Logical GLSL450
+    OpDecorate %n SpecId 0 OpDecorate %f LinkageAttributes "f" Export
+    %uint = OpTypeInt 32 0 %n = OpSpecConstant %uint 4
+    %array = OpTypeArray %uint %n %holder = OpTypeStruct %uint %array %signature = OpTypeFunction %array %holder %array
+    %f = OpFunction %array None %signature %h = OpFunctionParameter %holder %a = OpFunctionParameter %array
+    %entry = OpLabel %x = OpCompositeExtract %uint %h 1 3 %b = OpCompositeInsert %array %x %a 2
+    OpReturnValue %b OpFunctionEnd)");
+  const Spirv variant(PreparedModule(module.words()).specialize(Values().set(0, 2U).info()).words);
+  for (const Spirv& shortened : {variant, module.optimized(converting("specialize=0=2"))}) {
+    EXPECT_EQ(shortened.only("OpCompositeExtract").operands.back(), "0");
+    EXPECT_EQ(shortened.only("OpCompositeInsert").operands.back(), "0");
+  }
+}
+
 TEST(Prepared, AnEmptyArrayIsAnErrorOnlyWhereItIsUsed) {
   EXPECT_THAT(error_for("tiles", Values().set(1, 0).info()), HasSubstr("has no elements"));
   EXPECT_THAT(error_for("tiles", Values().set(1, -2).info()), HasSubstr("has no elements"));

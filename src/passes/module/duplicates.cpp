@@ -74,6 +74,7 @@ void unify_constants(Module& module, const Request& /*request*/) {
     if ((is_constant(inst.op) || is_derived) && !inst.has(Flag::Decorated)) finder.merge_if_seen(global);
   }
   finish_merging_globals(module);
+  merge_twin_types(module);
 }
 
 void remove_duplicates(Module& module, const Request& /*request*/) {

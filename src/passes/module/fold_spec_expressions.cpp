@@ -46,27 +46,11 @@ class SpecFolder {
         return place(result);
       }
       if (is_constant(module_.op(result))) become(global, module_.op(result), module_[result]);
-    } else if (const Value twin = earlier_twin(global)) {
+    } else if (const Value twin = twins_.earlier_twin(global)) {
       has_changed_ = true;
       return merge_global(module_, global, twin);
     }
     place(global);
-  }
-
-  /// Cooperative matrices, for one, have their sizes as operands. Two whose sizes have become the same constants may
-  /// not both be declared.
-  Value earlier_twin(Value type) {
-    const Inst& inst = module_[type];
-    if (!must_be_unique(inst.op) || inst.ids().empty() || inst.has(Flag::Decorated)) return {};
-    Value& first = unique_types_.find(hash_instruction(inst.op, {}, module_.operands(inst), inst.literals()),
-                                      [&](Value other) { return same_instruction(module_[other], inst); });
-    if (!first) first = type;
-    return first != type ? first : Value{};
-  }
-
-  static bool must_be_unique(Op op) {
-    return info(op).role == OpRole::Type && op != Op::TypeStruct && op != Op::TypeArray && op != Op::TypeRuntimeArray &&
-           op != Op::TypeNodePayloadArrayAMDX && op != Op::TypePointer && op != Op::TypeForwardPointer;
   }
 
   bool is_fixed(Value value) const {
@@ -176,7 +160,7 @@ class SpecFolder {
   ValueMap<uint32_t> progress_;
   Vector<Value> ordered_{module_.arena()};
   Vector<Value> pending_{module_.arena()};
-  HashTable<Value> unique_types_{module_.arena(), 0};
+  TwinTypes twins_{module_};
   bool has_changed_ = false;
 };
 

@@ -3,6 +3,14 @@
 #include "analysis/cache.h"
 
 namespace hone {
+namespace {
+
+bool must_be_unique(Op op) {
+  return info(op).role == OpRole::Type && op != Op::TypeStruct && op != Op::TypeArray && op != Op::TypeRuntimeArray &&
+         op != Op::TypeNodePayloadArrayAMDX && op != Op::TypePointer && op != Op::TypeForwardPointer;
+}
+
+}  // namespace
 
 void finish_merging_globals(Module& module) {
   for (Function* function : module.functions()) {
@@ -19,6 +27,28 @@ void finish_merging_globals(Module& module) {
   for (Value* shortcut : {&module.glsl_import, &module.cl_import, &module.debug_import, &module.debug_void})
     update(*shortcut);
   module.sweep_globals();
+}
+
+Value TwinTypes::earlier_twin(Value global) {
+  const Inst& inst = module_[global];
+  if (!must_be_unique(inst.op) || inst.ids().empty() || inst.has(Flag::Decorated)) return {};
+  Value& first = seen_.find(hash_instruction(inst.op, {}, module_.operands(inst), inst.literals()),
+                            [&](Value other) { return same_instruction(module_[other], inst); });
+  if (!first) first = global;
+  return first != global ? first : Value{};
+}
+
+void merge_twin_types(Module& module) {
+  TwinTypes twins(module);
+  bool has_merged = false;
+  for (const Value global : module.globals) {
+    if (module[global].has(Flag::Erased)) continue;
+    const Value twin = twins.earlier_twin(global);
+    if (!twin) continue;
+    merge_global(module, global, twin);
+    has_merged = true;
+  }
+  if (has_merged) finish_merging_globals(module);
 }
 
 }  // namespace hone

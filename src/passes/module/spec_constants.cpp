@@ -10,6 +10,7 @@
 #include "hone/hone.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
+#include "ir/types.h"
 #include "passes/module/conversions.h"
 #include "passes/module/scalar_text.h"
 
@@ -65,6 +66,28 @@ Vector<Word> parse_hex_words(Arena& arena, std::string_view text) {
     if (error != std::errc{} || stop != end) return Vector<Word>(arena);
   }
   return words;
+}
+
+/// An index past the end of an array is invalid even in code that never runs, and any other will do.
+void repair_literal_indices(Function& function) {
+  Module& module = function.module();
+  Vector<Word> path(module.arena());
+  for (const Block* block : function.blocks()) {
+    for (const Value value : function.instructions(block)) {
+      const Inst& inst = module[value];
+      if (inst.op != Op::CompositeExtract && inst.op != Op::CompositeInsert) continue;
+      Type type = module.type(module.operand(value, inst.op == Op::CompositeInsert ? 1 : 0));
+      path.clear();
+      for (const Word index : inst.literals()) {
+        const bool is_array = module.op(type) == Op::TypeArray;
+        const uint32_t count = member_count(module, type);
+        path.push_back(is_array && count != 0 && index >= count ? 0 : index);
+        type = is_array ? module[type].id(0) : member_type(module, type, index);
+      }
+      const Literals repaired(path.begin(), path.size());
+      if (!std::ranges::equal(repaired, inst.literals())) function.rewrite(value, inst.op, inst.ids(), repaired);
+    }
+  }
 }
 
 }  // namespace
@@ -127,6 +150,7 @@ void note_new_constants(Module& module) {
   for (Function* function : module.functions()) {
     drop_analyses(*function);
     repair_indices(*function);
+    repair_literal_indices(*function);
   }
 }
 
