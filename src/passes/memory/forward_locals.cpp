@@ -19,6 +19,7 @@ void forward_in_blocks(Function& function, const LocalUses& uses) {
     const Block* block = nullptr;
     Value content{};
     Value unread_store{};
+    bool is_relaxed = false;  // the content is from a load that may have lost bits which the local still has
   };
   const Module& module = function.module();
   const auto drop = [&](Value access, Value replacement = {}) {
@@ -38,10 +39,11 @@ void forward_in_blocks(Function& function, const LocalUses& uses) {
       known.unread_store = {};
       if (use.kind == LocalUse::Store) known.content = {};
     } else if (use.kind == LocalUse::Load) {
-      if (known.content) {
+      const bool is_relaxed = module[use.user].has(Flag::RelaxedPrecision);
+      if (known.content && (is_relaxed || !known.is_relaxed)) {
         drop(use.user, known.content);
       } else {
-        known = {known.block, use.user};
+        known = {known.block, use.user, {}, is_relaxed};
       }
     } else if (const Value stored = module.operand(use.user, 1); stored == known.content) {
       drop(use.user);
