@@ -142,7 +142,7 @@ class Pipeline {
     }
     Cleaner(function, steps_).promote_and_clean();
     if (role.call_sites != 0) steps_.run_if({PureCalls}, "find-call-effect", find_call_effect, function);
-    inliner.weigh(function);
+    if (permits(InlineSmaller)) steps_.run("weigh-calls", function, [&] { inliner.weigh(function); });
   }
 
   /// The passes that pay only once all is inlined.

@@ -66,6 +66,25 @@ TEST(Limits, ATreeOfCallsStopsGrowingWithAWarning) {
   EXPECT_LT(result.words.size(), 3'000'000U);
 }
 
+TEST(Limits, AFunctionWithManyCallsAndManyOperandsIsNotWeighed) {
+  // With a constant argument the whole body folds, so every call that is weighed is inlined.
+  const auto functions_left = [](int calls, int operands) {
+    std::string text = "%Row = TypeArray u32 " + number(operands) + "u\n";
+    text += "func %g(%a: u32) -> %Row\nentry: %row = CompositeConstruct %Row";
+    for (int i = 0; i < operands; ++i) text += " %a";
+    text += "\nReturnValue %row\nfunc %f()\nentry: ";
+    for (int i = 0; i < calls; ++i) text += "%r" + number(i) + " = FunctionCall %Row %g " + number(i) + "u\n";
+    const Result result = Context().optimize(
+        words_of(text + "Return\n"),
+        {.preset = Preset::None,
+         .transformations = {"inline-smaller", "simplify-instructions", "eliminate-dead-functions"}});
+    return Loaded(result.words).module.functions().size();
+  };
+  EXPECT_EQ(functions_left(48, 600), 1U);
+  EXPECT_EQ(functions_left(49, 500), 1U);
+  EXPECT_EQ(functions_left(49, 600), 2U);
+}
+
 TEST(Limits, AHugeArrayCostsOnlyWhatIsUsedOfIt) {
   Loaded out(Context()
                  .optimize(words_of(R"(

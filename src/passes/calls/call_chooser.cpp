@@ -9,6 +9,8 @@ namespace {
 
 // A function is walked once for each call. One with more instructions and more calls than this stays without that.
 constexpr uint32_t max_weighed = 48;
+// So does one with that many calls and more operands than this, since a single instruction can have thousands.
+constexpr uint64_t max_weighed_operands = 512;
 
 }  // namespace
 
@@ -25,6 +27,7 @@ void CallChooser::weigh(Function& function) {
   if (sites_[function].is_called_wrongly) return;
 
   CopySizes sizes(function, folds_);
+  if (node.call_sites > max_weighed && sizes.operand_count() > max_weighed_operands) return;
   int64_t growth = 0;
   sites_.for_each_call_of(function, [&](Value call) {
     const CopySizes::Site site = sizes.at(call);

@@ -39,9 +39,12 @@ CopySizes::CopySizes(Function& function, bool folds)
       is_used_whole_(module_),
       is_unpacked_(module_),
       computations_(function.arena(), 0),
+      code_(function.arena()),
+      starts_(function.arena()),
       fact_index_(module_),
       facts_(function.arena()),
       arrivals_(function.arena()) {
+  list_code();
   if (!folds) return;
   const ParameterUses uses(function);
   for (uint32_t i = 0; i < uses.parameters.size(); ++i) {
@@ -52,6 +55,19 @@ CopySizes::CopySizes(Function& function, bool folds)
   for (const Block* block : function.blocks()) {
     for (const Value value : function.instructions(block)) note_uses(module_[value]);
   }
+}
+
+void CopySizes::list_code() {
+  for (const Block* block : function_.blocks()) {
+    starts_.push_back(code_.size());
+    for (const Value value : function_.instructions(block)) {
+      const Inst& inst = module_[value];
+      if (is_debug(inst.op)) continue;
+      operand_count_ += inst.ids().size() + inst.literals().size();
+      if (!is_terminator(inst.op)) code_.push_back(value);
+    }
+  }
+  starts_.push_back(code_.size());
 }
 
 void CopySizes::note_uses(const Inst& user) {
@@ -111,8 +127,8 @@ void CopySizes::walk() {
       const bool is_absorbed = arrivals.count == 1 && !arrivals.has_fork && !block->is_loop();
       site_.copy += is_absorbed ? -words_of_branch : words_of_label;
     }
-    for (const Value value : InstRange<true>(module_, function_.first(block), function_.terminator(block)))
-      site_.copy += words_left_of(value, block);
+    for (uint32_t i = starts_[block->index]; i < starts_[block->index + 1]; ++i)
+      site_.copy += words_left_of(code_[i], block);
     site_.copy += words_of_exit(block);
   }
 }
@@ -141,7 +157,7 @@ int64_t CopySizes::words_of_exit(const Block* block) {
 int64_t CopySizes::words_left_of(Value value, const Block* block) {
   const Inst& inst = module_[value];
   const std::span<const Value> operands = module_.operands(inst);
-  if (is_debug(inst.op) || is_promoted_access(inst)) return 0;
+  if (is_promoted_access(inst)) return 0;
   if (!call_ || !folds_) return written_words(inst);
 
   if (inst.op == Op::Phi && arrivals_[block->index].count == 1 && !block->is_loop()) return 0;

@@ -19,6 +19,9 @@ class CopySizes {
   /// With `folds`, a copy is going to be simplified.
   CopySizes(Function& function, bool folds);
 
+  /// The operands that each estimate looks at.
+  uint64_t operand_count() const { return operand_count_; }
+
   int64_t whole_function();
   /// The call must have the types that the function declares.
   Site at(Value call);
@@ -44,6 +47,7 @@ class CopySizes {
     explicit operator bool() const { return site != nullptr; }
   };
 
+  void list_code();
   void note_uses(const Inst& user);
   Fact fact(Value value) const;
   void learn(Value value, Fact learned);
@@ -64,6 +68,9 @@ class CopySizes {
   ValueMap<uint32_t> is_used_whole_;  // the parameters that are not only taken apart
   ValueMap<uint32_t> is_unpacked_;    // the aggregates that are made only to be returned
   HashTable<Computation> computations_;
+  Vector<Value> code_;       // all but terminators and debug instructions, of which there can be any number
+  Vector<uint32_t> starts_;  // where each block starts in `code_`, and then where the last ends
+  uint64_t operand_count_ = 0;
 
   Value call_{};
   Site site_;
