@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on the sources of a CMake build, in batches.
+"""Runs clang-tidy on the sources of a CMake build, in the units that they are compiled in.
 
-clang-tidy spends most of its time on the standard and GoogleTest headers. Sources that are compiled with the same
-flags are therefore included into one file, which pays for those once.
+clang-tidy spends most of its time on the standard and GoogleTest headers, and a unit pays for those once.
 """
 
 import argparse
@@ -13,13 +12,11 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-MAX_BATCH = 12
 # A tenth of the usual budget for each function: the largest ones use up any budget, and find little with it.
 ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
 
@@ -50,16 +47,13 @@ def sources_in(unit: Path, build: Path) -> list[Path]:
 
 
 def batches(build: Path, roots: list[Path]) -> list[Batch]:
-    groups: dict[tuple[str, ...], set[Path]] = defaultdict(set)
+    found = set()
     for entry in json.loads((build / "compile_commands.json").read_text(encoding="utf-8")):
-        for source in sources_in(Path(entry["file"]).resolve(), build):
-            if any(source.is_relative_to(root) for root in roots):
-                groups[flags_of(entry["command"])].add(source)
-    found = []
-    for flags, group in groups.items():
-        sources = sorted(group)
-        found += [Batch(flags, tuple(sources[at:at + MAX_BATCH])) for at in range(0, len(sources), MAX_BATCH)]
-    return sorted(found, key=lambda batch: -len(batch.sources))
+        sources = [source for source in sources_in(Path(entry["file"]).resolve(), build)
+                   if not source.is_relative_to(build) and any(source.is_relative_to(root) for root in roots)]
+        if sources:
+            found.add(Batch(flags_of(entry["command"]), tuple(sources)))
+    return sorted(found, key=lambda batch: -sum(source.stat().st_size for source in batch.sources))
 
 
 def tidy(batch: Batch) -> list[str]:
@@ -68,12 +62,6 @@ def tidy(batch: Batch) -> list[str]:
     with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=".cpp") as unit:
         unit.writelines(f'#include "{source}"\n' for source in batch.sources)
         unit.flush()
-
-        # Two sources may each have a private name that the other has too.
-        trial = ["clang++-19", "-fsyntax-only", "-Werror", "-ferror-limit=1", *batch.flags, unit.name]
-        if len(batch.sources) > 1 and subprocess.run(trial, capture_output=True, check=False).returncode != 0:
-            half = len(batch.sources) // 2
-            return tidy(Batch(batch.flags, batch.sources[:half])) + tidy(Batch(batch.flags, batch.sources[half:]))
 
         command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", unit.name]
         if all(source.is_relative_to(ROOT / "tests") for source in batch.sources):

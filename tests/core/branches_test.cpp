@@ -5,6 +5,8 @@
 #include "core/loaded.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
+#include "ir/walks.h"
+#include "passes/debug/debug_values.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -110,11 +112,22 @@ void describe(Function& function, Value position, Value described) {
   Builder::before(function, position).emit(Op::DebugValue, {}, {any, any, described});
 }
 
-TEST(Branches, ADebugValueInAnArmDoesNotKeepTheIfNorOutliveIt) {
+/// For each DebugValue, whether it says that the value is lost.
+std::vector<bool> losses_in(const Function& function) {
+  std::vector<bool> losses;
+  const Module& module = function.module();
+  for_each_instruction(function, [&](Value value) {
+    if (module.op(value) == Op::DebugValue)
+      losses.push_back(is_lost(module, module.operand(value, debug_operand::described)));
+  });
+  return losses;
+}
+
+TEST(Branches, ADebugValueInAnArmDoesNotKeepTheIfAndIsLostWithIt) {
   const Loaded in(nest_of_choices(1, ""));
   describe(in.function(), in.function().terminator(in.block("out1")), in.value("r1"));
   EXPECT_EQ(branches_after_one_run(in.function(), Transformation::IfConversion), 0);
-  EXPECT_EQ(count(in.function(), Op::DebugValue), 0);
+  EXPECT_EQ(losses_in(in.function()), std::vector{true});
 }
 
 TEST(Branches, ADebugValueOfAFlagNeitherStopsThreadingNorGetsAPhi) {
@@ -144,7 +157,7 @@ TEST(Signatures, ADebugValueKeepsNoParameter) {
   simplify_signatures(in.module);
   verify_module(in.module);
   EXPECT_TRUE(callee.parameters().empty());
-  EXPECT_EQ(count(callee, Op::DebugValue), 0);
+  EXPECT_EQ(losses_in(callee), std::vector{true});
 }
 
 }  // namespace

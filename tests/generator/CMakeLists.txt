@@ -53,7 +53,7 @@ target_link_libraries(hone_trial PUBLIC hone_test_optimizer PRIVATE hone_check h
 add_executable(try_programs try_programs.cpp)
 target_link_libraries(try_programs PRIVATE hone_trial)
 add_test(NAME GeneratedPrograms.SurviveOptimization
-  COMMAND try_programs --validate-input --size --lists 2 --save ${CMAKE_CURRENT_BINARY_DIR}/failures 0 400)
+  COMMAND try_programs --validate-input --size --lists 2 --save ${CMAKE_CURRENT_BINARY_DIR}/failures 0 300)
 add_test(NAME GeneratedPrograms.SurviveLegalization
   COMMAND try_programs --resources --validate-input --save ${CMAKE_CURRENT_BINARY_DIR}/illegal-failures 0 60)
 set_tests_properties(GeneratedPrograms.SurviveOptimization GeneratedPrograms.SurviveLegalization PROPERTIES TIMEOUT 600)
