@@ -19,6 +19,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 # A tenth of the usual budget for each function: the largest ones use up any budget, and find little with it.
 ANALYZER_BUDGET = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=20000"]
+# The build's flags are GCC's, and its library calls what it deprecates itself. GCC reports such calls in hone.
+GCC_ALLOWANCES = ["-Wno-unknown-warning-option", "-Wno-deprecated-declarations"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ def batches(build: Path, roots: list[Path]) -> list[Batch]:
 def tidy(batch: Batch) -> list[str]:
     """What clang-tidy complains of."""
     # The static analyzer looks into included sources only if the main file has this in its name.
-    with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=".cpp") as unit:
+    with tempfile.NamedTemporaryFile("w", prefix="UnifiedSource", suffix=batch.sources[0].suffix) as unit:
         unit.writelines(f'#include "{source}"\n' for source in batch.sources)
         unit.flush()
 
@@ -67,7 +69,8 @@ def tidy(batch: Batch) -> list[str]:
         if all(source.is_relative_to(ROOT / "tests") for source in batch.sources):
             command.append("--checks=-clang-analyzer-*")  # each assertion doubles its paths
         result = subprocess.run(
-            [*command, "--", *batch.flags, *ANALYZER_BUDGET], capture_output=True, text=True, check=False
+            [*command, "--", *batch.flags, *GCC_ALLOWANCES, *ANALYZER_BUDGET],
+            capture_output=True, text=True, check=False
         )
         return [result.stdout or result.stderr] if result.returncode != 0 else []
 
