@@ -20,4 +20,8 @@ Options options_for(std::span<const uint32_t> words);
 /// What went wrong, if anything did. Refusing the input is fine.
 std::optional<std::string> examine(std::span<const uint32_t> words, const generator::Optimizer& optimize);
 
+/// The same for a variant of the prepared module, and for a pipeline of the module and its mirror image.
+std::optional<std::string> examine_variant(std::span<const uint32_t> words);
+std::optional<std::string> examine_pipeline(std::span<const uint32_t> words);
+
 }  // namespace hone::fuzz

@@ -41,7 +41,11 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     std::fprintf(stderr, "flags: %s\n", hone::generator::flags_of(hone::fuzz::options_for(words)).c_str());
 
   // A context of its own makes each finding reproducible from its file.
-  if (const auto finding = hone::fuzz::examine(words, hone::generator::hone_optimizer())) {
+  auto finding = hone::fuzz::examine(words, hone::generator::hone_optimizer());
+  // These take as long again, so each sees one input in eight.
+  if (!finding && words.size() % 8 == 0) finding = hone::fuzz::examine_variant(words);
+  if (!finding && (words.size() % 16 == 1 || words.size() % 16 == 2)) finding = hone::fuzz::examine_pipeline(words);
+  if (finding) {
     std::fprintf(stderr, "finding: %s\n", finding->c_str());
     std::abort();
   }
