@@ -38,6 +38,8 @@ if(NOT HONE_GRAMMAR_DIR)
   set_tests_properties(Grammar.TablesAreWhatTheGeneratorWrites PROPERTIES DISABLED ON)
 endif()
 
+add_test(NAME Guards.CanFail COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/guards_test.py)
+
 add_subdirectory(samples)
 add_subdirectory(api)
 add_subdirectory(cli)

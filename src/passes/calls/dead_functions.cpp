@@ -1,4 +1,6 @@
 // Removes the functions that no entry point, export or function pointer reaches.
+//
+//   main() { f(); }  f() {}  g() { f(); }      =>      main() { f(); }  f() {}
 #include "analysis/cache.h"
 #include "analysis/call_graph.h"
 #include "passes/passes.h"

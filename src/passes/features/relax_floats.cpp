@@ -1,4 +1,8 @@
 // Decorates each operation on 32-bit floats with RelaxedPrecision. Variables and types keep their precision.
+//
+//   c = a * b;      =>      c = a * b !RelaxedPrecision;
+//
+// This gives up precision, so only its own flag asks for it.
 #include "ir/walks.h"
 #include "passes/features/conversions.h"
 #include "passes/features/float_operations.h"

@@ -1,5 +1,7 @@
 // A front end writes Offset where it cannot see that a texel offset is constant. But for gathers, Vulkan takes only
 // ConstOffset without maintenance8.
+//
+//   sample(t, p, Offset (1, 0))      =>      sample(t, p, ConstOffset (1, 0))
 #include "passes/legalize/image_operands.h"
 #include "passes/legalize/legalize.h"
 

@@ -1,5 +1,7 @@
 // Removes the capabilities and extensions that a module declares and does not need.
 //
+//   Capability Shader;  Capability Float64;  (no double anywhere)      =>      Capability Shader;
+//
 // The grammar does not say all that a capability is needed for, so only those go whose other rules `capability_needs`
 // has, and only the extensions that bring those. Nothing is added: a capability stays if it alone implies a needed one.
 #include "grammar/operand_walk.h"

@@ -1,5 +1,7 @@
 // Removes the types, constants and variables that nothing needs.
 //
+//   uniform sampler2D unused;  out vec4 unwritten;      =>      out vec4 unwritten;
+//
 // Some are needed without a use: what the application or the next stage sees, and what changes how the shader is run
 // merely by being declared. Debug information keeps no variable or specialization constant alive.
 #include "passes/module/unused_globals.h"

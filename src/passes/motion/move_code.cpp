@@ -1,5 +1,7 @@
 // Global code motion: gives each instruction that only depends on its operands the block where it runs least often.
 //
+//   b = u / v;  loop { a = x * y;  f(a); }  if (c) g(b);   =>   a = x * y;  loop { f(a); }  if (c) g(u / v);
+//
 // The earliest legal block is the last one that defines an operand, and the latest is the common dominator of the
 // uses. Three walks choose between them: equal work is merged, invariant work rises out of loops, and the rest sinks
 // into the branch that needs it. Edges never change, and nothing moves that sees other invocations.

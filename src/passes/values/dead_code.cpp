@@ -1,5 +1,7 @@
 // The backward walk: removes every instruction and construct that no effect depends on.
 //
+//   a = x * y;  if (c) { b = a + 1; }  out = x;      =>      out = x;
+//
 // Nothing is live until shown to be, so cycles of phis go too. Uses come before definitions in this direction, and
 // one walk marks nearly everything. What is marked after the walk has passed it, by a loop's phi or by a construct
 // that turned out to be live, goes on a worklist.

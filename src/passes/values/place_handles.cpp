@@ -1,5 +1,7 @@
 // Gives each block its own copy of the images and samplers that it uses.
 //
+//   h = load(t);  if (c) { sample(h, p); }      =>      if (c) { h = load(t);  sample(h, p); }
+//
 // SPIR-V wants a handle to be consumed in the block that loads or combines it. The other passes treat handles like
 // any value, which lets them merge the samples that use them, and this one restores the rule at the end.
 #include "ir/builder.h"

@@ -1,5 +1,7 @@
 // Replaces a negative constant index in a logical access chain by zero.
 //
+//   if (never) { x = a[-1]; }      =>      if (never) { x = a[0]; }
+//
 // Promotion, folding and inlining can expose one in code that never runs. To execute it would be undefined behaviour,
 // so any index will do, but the constant alone makes the module invalid.
 #include "passes/values/repair_indices.h"

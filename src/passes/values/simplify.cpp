@@ -1,5 +1,7 @@
 // The forward walk: folds each instruction, applies the rules, reuses an equal one, and folds branches on constants.
 //
+//   a = 2 + 3;  b = x * a;  c = x * 5;  if (a > 4) f(b, c);      =>      b = x * 5;  f(b, b);
+//
 // Definitions come before their uses, so each instruction sees operands that are already final. Only a loop's phi can
 // change after its users were seen, and those then go on a worklist. Nothing is freed meanwhile.
 //

@@ -1,3 +1,5 @@
+//
+//   private float g = 1;  void main() { g += x; }      =>      void main() { float g = 1;  g += x; }
 #include "passes/variables/private_to_local.h"
 
 #include "analysis/call_graph.h"
