@@ -19,7 +19,7 @@ RECORD = ROOT / ".ci" / "effort.json"
 # Above the noise from the C library's choice of string functions, which follows the processor.
 TOLERANCE = 0.03
 
-RUNS = [([], "-O"), ([], "-Os"), (["-gV"], "-O")]  # glslang's flags, and hone's
+RUNS: list[tuple[list[str], str]] = [([], "-O"), ([], "-Os"), (["-gV"], "-O")]  # glslang's flags, and hone's
 
 
 def count_instructions(hone: Path, flag: str, module: Path) -> int:

@@ -11,7 +11,8 @@ from pathlib import Path
 LIBRARY = ["support", "grammar", "ir", "analysis", "binary", "passes", "pipeline", "specialize", "stages", "api"]
 PUBLIC = "hone"
 
-ALLOWED = {layer: {PUBLIC, *LIBRARY[:rank]} for rank, layer in enumerate(LIBRARY)} | {
+ALLOWED: dict[str, set[str]] = {
+    **{layer: {PUBLIC, *LIBRARY[:rank]} for rank, layer in enumerate(LIBRARY)},
     "compat": {PUBLIC},
     "check": {"grammar"},  # an interpreter that shared code with the passes would share their mistakes
     "os": set(),

@@ -52,9 +52,9 @@ class Comparison:
             return path.read_bytes()
         with tempfile.NamedTemporaryFile(suffix=".spv") as output:
             if path.suffix == ".spvasm":
-                command = [self.tools / "spirv-as", *Source(path).directive("compile")]
+                command = [str(self.tools / "spirv-as"), *Source(path).directive("compile")]
             else:
-                command = [self.tools / "glslangValidator", *Source(path).compile_arguments(), "-Od"]
+                command = [str(self.tools / "glslangValidator"), *Source(path).compile_arguments(), "-Od"]
             failed = subprocess.run([*command, path, "-o", output.name], capture_output=True, check=False).returncode
             return None if failed else Path(output.name).read_bytes()
 
@@ -96,7 +96,8 @@ def main() -> int:
     comparison = Comparison(args.reference, args.candidate, Path(tools), flag_lists)
     files = files_in(args.paths, SUFFIXES | {".spv", ".spvasm"})
     with ThreadPoolExecutor(args.jobs) as pool:
-        verdicts = sum(pool.map(lambda file: comparison.verdicts(file, file == files[0]), files), [])
+        by_file = pool.map(lambda file: comparison.verdicts(file, file == files[0]), files)
+        verdicts = [verdict for found in by_file for verdict in found]
     print(f"{len(files)} files:", ", ".join(f"{verdicts.count(kind)} {kind}" for kind in sorted(set(verdicts))))
     return 0 if "same" in verdicts and "different" not in verdicts else 1
 

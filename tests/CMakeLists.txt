@@ -39,6 +39,7 @@ if(NOT HONE_GRAMMAR_DIR)
 endif()
 
 add_test(NAME Guards.CanFail COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/guards_test.py)
+add_test(NAME Figures.ChartShowsTheTable COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/draw_figures.py --check)
 
 add_subdirectory(samples)
 add_subdirectory(api)

@@ -20,7 +20,7 @@ void drop(Function& function, Cached<Analysis>& cached) {
 
 template <class Analysis, class... Inputs>
 const Analysis& refresh(Function& function, Cached<Analysis>& cached, uint64_t epoch, const Inputs&... inputs) {
-  if (cached.epoch != epoch) {
+  if (!cached.result || cached.epoch != epoch) {
     drop(function, cached);
     cached = {function.arena().create<Analysis>(function, inputs...), epoch};
     ++function.analyses->computations;

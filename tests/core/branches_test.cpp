@@ -106,10 +106,13 @@ TEST(Branches, MergedAndBypassedBlocksAreCounted) {
   EXPECT_EQ(names, (std::vector<std::string_view>{"cfg-cleanup", "merge-blocks"}));
 }
 
-/// Only the operand that is described matters to a pass.
+const std::string debug_set = "%set = ExtInstImport \"NonSemantic.Shader.DebugInfo.100\"\n";
+
+/// The variable and the expression do not matter to these passes.
 void describe(Function& function, Value position, Value described) {
-  const Value any = undef(function.module(), uint_type(function.module()));
-  Builder::before(function, position).emit(Op::DebugValue, {}, {any, any, described});
+  Module& module = function.module();
+  const Value any = undef(module, uint_type(module));
+  Builder::before(function, position).emit(Op::DebugValue, {}, {module.debug_import, any, described, any});
 }
 
 /// For each DebugValue, whether it says that the value is lost.
@@ -124,14 +127,14 @@ std::vector<bool> losses_in(const Function& function) {
 }
 
 TEST(Branches, ADebugValueInAnArmDoesNotKeepTheIfAndIsLostWithIt) {
-  const Loaded in(nest_of_choices(1, ""));
+  const Loaded in(debug_set + nest_of_choices(1, ""));
   describe(in.function(), in.function().terminator(in.block("out1")), in.value("r1"));
   EXPECT_EQ(branches_after_one_run(in.function(), Transformation::IfConversion), 0);
   EXPECT_EQ(losses_in(in.function()), std::vector{true});
 }
 
 TEST(Branches, ADebugValueOfAFlagNeitherStopsThreadingNorGetsAPhi) {
-  const Loaded in(R"(func %f(%c: bool, %p: ptr<Function, u32>)
+  const Loaded in(debug_set + R"(func %f(%c: bool, %p: ptr<Function, u32>)
     entry: BranchConditional %c set test, merge test
     set:   Branch test
     test:  %flag = Phi bool [entry: false] [set: true]
@@ -147,7 +150,7 @@ TEST(Branches, ADebugValueOfAFlagNeitherStopsThreadingNorGetsAPhi) {
 }
 
 TEST(Signatures, ADebugValueKeepsNoParameter) {
-  Loaded in(R"(func %g(%idle: u32)
+  Loaded in(debug_set + R"(func %g(%idle: u32)
     entry: Return
     func %f()
     entry: %1 = FunctionCall void %g 1u
