@@ -204,10 +204,7 @@ class ModuleReader {
 
     const Value value = decoder_.decode();
     if (in_epilogue_) return module_.epilogue.push_back(value);
-    if (info(op).role == OpRole::Type) {
-      check_parts_are_types(module_[value]);
-      classify_type(module_, value);
-    }
+    if (info(op).role == OpRole::Type) check_parts_are_types(module_[value]);
     // Passes take such a constant for a scalar without a look at its type.
     if ((op == Op::ConstantTrue || op == Op::ConstantFalse) && module_.op(module_.type(value)) != Op::TypeBool)
       decoder_.fail("the constant's type is not a boolean");

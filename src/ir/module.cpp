@@ -2,6 +2,7 @@
 
 #include "grammar/operand_walk.h"
 #include "ir/function.h"
+#include "ir/types.h"
 
 namespace hone {
 namespace {
@@ -64,7 +65,6 @@ Value Module::intern(Op op, Type type, Ids ids, Literals literals) {
   Value& slot = interned_slot(op, type, ids, literals);
   if (!slot) {
     slot = create(op, type, ids, literals);
-    if (op == Op::TypePointer && !has(Feature::PhysicalPointers)) add_flags(slot, {Flag::Opaque});
     add_global(slot);
   }
   return slot;
@@ -85,6 +85,7 @@ void Module::reintern_globals() {
 }
 
 void Module::add_global(Value global) {
+  if (info(op(global)).role == OpRole::Type) classify_type(*this, global);
   globals.push_back(global);
   note_change();
 }

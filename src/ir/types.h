@@ -47,7 +47,7 @@ uint32_t member_count(const Module& module, Type type);
 /// None unless `index` is below `member_count`.
 Type member_type(const Module& module, Type type, uint64_t index);
 
-/// Works out a new type's flags from its operands and decorations.
+/// Works out a type's flags from its operands and decorations. `Module::add_global` does that for each new one.
 void classify_type(Module& module, Type type);
 
 }  // namespace hone

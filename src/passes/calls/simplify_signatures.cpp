@@ -39,7 +39,6 @@ class SignatureTypes {
     Type& type = slot(op, parts);
     if (!type) {
       type = module_.create(op, {}, parts);
-      classify_type(module_, type);
       module_.add_global(type);
     }
     return type;

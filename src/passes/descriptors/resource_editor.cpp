@@ -31,7 +31,6 @@ Type ResourceEditor::type(Op op, Ids operands) {
   Type& found = slot(op, operands);
   if (!found) {
     found = module_.create(op, {}, operands);
-    classify_type(module_, found);
     module_.add_global(found);
   }
   return found;

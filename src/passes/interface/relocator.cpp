@@ -193,9 +193,7 @@ Value add_stage_variable(Module& module, Type type, spv::StorageClass storage, V
 }
 
 Type array_of(Module& module, Type element, Value length) {
-  const Type array = module.intern(Op::TypeArray, {}, {element, length});
-  classify_type(module, array);
-  return array;
+  return module.intern(Op::TypeArray, {}, {element, length});
 }
 
 Value index_constant(Module& module, uint64_t position) { return scalar_constant(module, uint_type(module), position); }

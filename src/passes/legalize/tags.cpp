@@ -196,7 +196,6 @@ void Tags::encode_types() {
     parts.assign(inst.ids());
     for (Value& part : parts) part = encoded_[part] ? encoded_[part] : part;
     const Type twin = same_operands<Value>(parts, inst.ids()) ? type : module_.intern(inst.op, {}, parts);
-    classify_type(module_, twin);
     encoded_.set(type, twin);
   }
 }
