@@ -49,6 +49,25 @@ void note_capability(Module& module, spv::Capability capability) {
   }
 }
 
+/// The operands of a type that have to be types.
+std::span<const Value> parts_of(const Inst& type) {
+  switch (type.op) {
+    case Op::TypeStruct:
+    case Op::TypeFunction: return type.ids();
+    case Op::TypeVector:
+    case Op::TypeVectorIdEXT:
+    case Op::TypeMatrix:
+    case Op::TypeCooperativeMatrixKHR:
+    case Op::TypeCooperativeMatrixNV:
+    case Op::TypeArray:
+    case Op::TypeRuntimeArray:
+    case Op::TypePointer:
+    case Op::TypeImage:
+    case Op::TypeSampledImage: return type.ids().first(1);
+    default: return {};
+  }
+}
+
 class ModuleReader {
  public:
   ModuleReader(std::span<const Word> words, Module& module)
@@ -214,10 +233,7 @@ class ModuleReader {
 
   // Passes make values of a composite's members, and of what a pointer points to.
   void check_parts_are_types(const Inst& type) const {
-    const bool has_one_part = type.op == Op::TypeVector || type.op == Op::TypeMatrix || type.op == Op::TypeArray ||
-                              type.op == Op::TypeRuntimeArray || type.op == Op::TypePointer;
-    if (!has_one_part && type.op != Op::TypeStruct) return;
-    for (const Value part : has_one_part ? type.ids().first(1) : type.ids()) {
+    for (const Value part : parts_of(type)) {
       const bool is_forward_pointer = module_.op(part) == Op::Pending;
       if (!is_forward_pointer && info(module_.op(part)).role != OpRole::Type)
         decoder_.fail_id(module_.source_id(part), "is not a type");

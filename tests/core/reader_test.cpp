@@ -67,8 +67,11 @@ TEST(Reader, RefusesATypeThatContainsItself) {
 }
 
 TEST(Reader, RefusesATypeWhosePartIsNoType) {
-  EXPECT_THAT(with_body("", "%odd = OpTypeStruct %uint %one").error, HasSubstr("is not a type"));
-  EXPECT_THAT(with_body("", "%odd = OpTypePointer Function %one").error, HasSubstr("is not a type"));
+  for (const std::string type :
+       {"Struct %uint %one", "Pointer Function %one", "Function %void %one", "SampledImage %one",
+        "Image %one 2D 0 0 0 1 Unknown", "CooperativeMatrixNV %one %one %one %one"}) {
+    EXPECT_THAT(with_body("", "%odd = OpType" + type).error, HasSubstr("is not a type")) << type;
+  }
 }
 
 TEST(Reader, RefusesATruthValueOfAnotherType) {
