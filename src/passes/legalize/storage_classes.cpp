@@ -19,7 +19,7 @@ Type type_reached(const Module& module, Type type, std::span<const Value> indice
     const Inst& inst = module[type];
     if (inst.op == Op::TypeStruct) {
       type = member_type(module, type, integer_value(module, index).value_or(UINT64_MAX));
-    } else if (info(inst.op).role == OpRole::Type && inst.op != Op::TypePointer && !inst.ids().empty()) {
+    } else if (inst.op != Op::TypePointer && !inst.ids().empty() && info(module.op(inst.id(0))).role == OpRole::Type) {
       type = inst.id(0);
     } else {
       return {};
