@@ -43,6 +43,11 @@ class Checker:
     hone: Path
     environment: dict[str, str]
 
+    def text_of(self, module: Path) -> bytes:
+        """Without glslang's command line, which debug information records."""
+        text = subprocess.check_output([self.tools / "spirv-dis", "--raw-id", module])
+        return re.sub(rb'OpString ".* -o .*"', b"OpString", text)
+
     def check(self, source: Source, folder: Path) -> None:
         glslang: list[str | Path] = [self.tools / "glslangValidator", *source.compile_arguments(), source.path]
         raw, output, expected = (folder / name for name in ("raw.spv", "output.spv", "expected.spv"))
@@ -54,7 +59,7 @@ class Checker:
                 raise Failure(f"hone did not run {level}: {messages.strip()}")
             run(self.tools / "spirv-val", *source.validate_arguments(), output)
             run(self.hone, *runs[0].split(), raw, "-o", expected)
-            if output.read_bytes() != expected.read_bytes():
+            if self.text_of(output) != self.text_of(expected):
                 raise Failure(f"the output is not that of hone {runs[0]}")
 
     def complaint(self, source: Source) -> str | None:
@@ -71,7 +76,7 @@ def main() -> int:
     parser.add_argument("paths", type=Path, nargs="+", help="sources, or folders of them")
     parser.add_argument("--build", type=Path, default=Path("build"), help="holds hone and compat/")
     parser.add_argument("--tools", type=Path, default=Path(os.environ.get("SPIRV_TOOLS_BIN", ".tools/khronos/bin")),
-                        help="holds spirv-val, and a glslangValidator that loads its optimizer as a shared library")
+                        help="holds spirv-val, spirv-dis, and a glslangValidator that loads its optimizer as a library")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     args = parser.parse_args()
 
