@@ -197,8 +197,11 @@ void Module::collect_entries() {
 
 std::span<const Module::Annotation> Module::annotations(Id target, Decoration kind, Word member) const {
   if (target >= size() || !annotated_[target]) return {};
-  return std::ranges::equal_range(annotations_, std::tuple(target, member, kind), {},
-                                  [](const Annotation& a) { return std::tuple(a.target, a.member, a.kind); });
+  // Not `equal_range`: Clang 14 cannot compile libstdc++'s subrange.
+  const auto key_of = [](const Annotation& a) { return std::tuple(a.target, a.member, a.kind); };
+  const std::tuple key(target, member, kind);
+  return {std::ranges::lower_bound(annotations_, key, {}, key_of),
+          std::ranges::upper_bound(annotations_, key, {}, key_of)};
 }
 
 std::optional<Word> Module::decoration(Id target, Decoration kind, Word member) const {
