@@ -10,42 +10,78 @@ namespace {
 
 class Scan {
  public:
-  Scan(Module& module, LocalUses& result) : module_(module), result_(result), local_of_(module) {}
+  Scan(Module& module, LocalUses& result)
+      : module_(module), result_(result), number_of_(module), pointers_(module.arena(), 1) {}
 
   void add_variable(Value variable) {
     const Inst& inst = module_[variable];
-    const bool has_local_type = is_pointer_to(module_, inst.type, spv::StorageClass::Function) && target(variable);
-    const bool has_odd_initializer = !inst.ids().empty() && module_.type(inst.id(0)) != target(variable);
+    const Type target = pointee(module_, inst.type);
+    const bool has_local_type = target && is_pointer_to(module_, inst.type, spv::StorageClass::Function);
+    const bool has_odd_initializer = !inst.ids().empty() && module_.type(inst.id(0)) != target;
+    add_pointer(variable, {result_.locals.size(), target});
     result_.locals.push_back({variable, inst.has(Flag::Volatile) || !has_local_type || has_odd_initializer});
-    local_of_.set(variable, result_.locals.size());
   }
 
   HONE_ALWAYS_INLINE void visit(Value user, const Inst& inst) {
+    if (inst.ids().size() > Inst::few) return note_uses(user, inst);
+    const auto [first, second, third] = module_.few_operands(inst);
+    if ((number_of_[second] | number_of_[third]) != 0) return note_uses(user, inst);
+    if (number_of_[first] == 0) return;
+    // Nearly every use is a plain load or store.
+    const Pointer pointer = pointers_[number_of_[first]];
+    if (!moves_target(inst, module_.type(second), pointer)) return note_uses(user, inst);
+    add_access(user, inst, first, pointer);
+  }
+
+  HONE_NEVER_INLINE void note_uses(Value user, const Inst& inst) {
     module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
-      if (const uint32_t number = local_of_[operand]) note(user, inst, position, number - 1);
+      if (number_of_[operand] != 0) note_use(user, inst, operand, position);
     });
   }
 
  private:
-  Type target(Value pointer) const { return pointee(module_, module_.type(pointer)); }
+  /// A variable, or a chain into one.
+  struct Pointer {
+    uint32_t local = 0;
+    Type target{};
+  };
 
-  HONE_ALWAYS_INLINE void note(Value user, const Inst& inst, size_t operand, uint32_t index) {
-    const Value pointer = inst.id(operand);
-    const LocalUse::Kind kind = classify(inst, operand);
-    result_.uses.push_back({user, pointer, index, kind});
-    Local& local = result_.locals[index];
-    if (kind == LocalUse::Chain) note_chain(user, inst, index);
-    if (kind == LocalUse::Escape) local.escapes = true;
-    if (kind == LocalUse::Store && pointer != local.variable) local.is_written_in_part = true;
+  void add_pointer(Value value, Pointer pointer) {
+    number_of_.set(value, pointers_.size());
+    pointers_.push_back(pointer);
   }
 
-  HONE_NEVER_INLINE void note_chain(Value chain, const Inst& inst, uint32_t index) {
-    Local& local = result_.locals[index];
-    local_of_.set(chain, index + 1);
+  static bool moves_target(const Inst& inst, Type stored, Pointer pointer) {
+    const Type moved = inst.op == Op::Load ? inst.type : stored;
+    return (inst.op == Op::Load || inst.op == Op::Store) && moved == pointer.target && !inst.has(Flag::Volatile);
+  }
+
+  HONE_ALWAYS_INLINE void add_access(Value user, const Inst& inst, Value address, Pointer pointer) {
+    const bool is_store = inst.op == Op::Store;
+    result_.uses.push_back({user, address, pointer.local, is_store ? LocalUse::Store : LocalUse::Load});
+    Local& local = result_.locals[pointer.local];
+    if (address != local.variable) local.is_written_in_part |= is_store;
+  }
+
+  void note_use(Value user, const Inst& inst, Value address, uint32_t position) {
+    const Pointer pointer = pointers_[number_of_[address]];
+    const Type stored = inst.op == Op::Store ? module_.type(module_.operand(user, 1)) : Type{};
+    if (position == 0 && moves_target(inst, stored, pointer)) return add_access(user, inst, address, pointer);
+    if (position == 0 && is_access_chain(inst.op) && inst.ids().size() > 1 && !inst.has(Flag::Volatile))
+      return add_chain(user, inst, pointer);
+    result_.uses.push_back({user, address, pointer.local, is_debug(inst.op) ? LocalUse::Debug : LocalUse::Escape});
+    result_.locals[pointer.local].escapes |= !is_debug(inst.op);
+  }
+
+  void add_chain(Value chain, const Inst& inst, Pointer base) {
+    const Type target = pointee(module_, inst.type);
+    result_.uses.push_back({chain, inst.id(0), base.local, LocalUse::Chain});
+    add_pointer(chain, {base.local, target});
+    Local& local = result_.locals[base.local];
     local.has_chains = true;
     if (local.is_dynamic) return;
-    const Type reached = type_after_constant_indices(module_, target(inst.id(0)), inst.ids().subspan(1));
-    local.is_dynamic = !reached || reached != pointee(module_, inst.type) || is_too_deep(chain);
+    const Type reached = type_after_constant_indices(module_, base.target, inst.ids().subspan(1));
+    local.is_dynamic = !reached || reached != target || is_too_deep(chain);
   }
 
   /// Chains on chains can go deeper than one extract or insert may.
@@ -55,18 +91,10 @@ class Scan {
     return indices > max_indices;
   }
 
-  LocalUse::Kind classify(const Inst& inst, size_t operand) const {
-    if (operand == 0 && !inst.has(Flag::Volatile)) {
-      if (inst.op == Op::Load && inst.type == target(inst.id(0))) return LocalUse::Load;
-      if (inst.op == Op::Store && module_.type(inst.id(1)) == target(inst.id(0))) return LocalUse::Store;
-      if (is_access_chain(inst.op) && inst.ids().size() > 1) return LocalUse::Chain;
-    }
-    return is_debug(inst.op) ? LocalUse::Debug : LocalUse::Escape;
-  }
-
   Module& module_;
   LocalUses& result_;
-  ValueMap<uint32_t> local_of_;  // one more than the index, for variables and the chains into them
+  ValueMap<uint32_t> number_of_;  // a position in `pointers_`
+  Vector<Pointer> pointers_;      // the first is none
 };
 
 }  // namespace
@@ -98,7 +126,7 @@ LocalUses::LocalUses(const Function& function, const Dominance& dominance)
       }
     }
   }
-  for (const Value phi : phis) scan.visit(phi, module[phi]);
+  for (const Value phi : phis) scan.note_uses(phi, module[phi]);
 }
 
 }  // namespace hone

@@ -160,7 +160,7 @@ void ModuleVariables::walk(const Function& function) {
         phis.push_back(value);
         continue;
       }
-      visit(value);
+      if (tags_.has_operand_of(module_, module_[value])) visit(value);
       if (op == Op::Variable) add_variable(value);
     }
   }

@@ -93,7 +93,16 @@ void Decoder::identify_extended() {
   }
 }
 
-Value Decoder::decode() { return decode_inline(); }
+Value Decoder::decode() {
+  const OpInfo& about = info(op_);
+  const Type type = about.has_type ? result_type() : Type{};
+  const size_t count = operands().size();
+  const bool only_ids = about.tail == OperandTail::Ids || (count == about.leading_ids && count == about.required);
+  const bool has_ids_first = about.group != OpGroup::Internal && (only_ids || about.tail == OperandTail::Literals);
+  const Value value = has_ids_first ? decode_ids_first(op_, type, operands(), only_ids ? count : about.leading_ids)
+                                    : decode_by_layout(type, 0);
+  return about.has_result ? define(value) : value;
+}
 
 Value Decoder::decode_by_layout(Type type, size_t skipped) {
   id_operands_.clear();
@@ -238,7 +247,6 @@ Value Decoder::unusual_define(Value value, IdState state) {
     }
   }
   bind(found, id, value, state);
-  module_.set_annotations(value, std::exchange(found.annotations, {}));
   return value;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "binary/id_table.h"
+#include "binary/plain_forms.h"
 #include "ir/module.h"
 
 namespace hone {
@@ -43,23 +44,21 @@ class Decoder {
 
   /// The record of the instruction at hand, with its result defined.
   Value decode();
-  /// The same, for the loop that reads most instructions.
-  HONE_ALWAYS_INLINE Value decode_inline() {
-    const OpInfo& about = info(op_);
-    const Type type = about.has_type ? result_type() : Type{};
-    const auto count = static_cast<size_t>(next_ - operands_);
-    const bool only_ids = about.tail == OperandTail::Ids || (count == about.leading_ids && count == about.required);
-    Value value{};
-    if (about.group != OpGroup::Internal && (only_ids || about.tail == OperandTail::Literals)) {
-      const size_t id_count = only_ids ? count : about.leading_ids;
-      value = module_.allocate(op_, type, id_count, count - id_count);
-      Value* const ids = module_.ids_to_fill(value).data();
-      for (size_t i = 0; i < id_count; ++i) ids[i] = use(operands_[i], i);
-      for (size_t i = id_count; i < count; ++i) ids[i] = {operands_[i]};
-    } else {
-      value = decode_by_layout(type, 0);
-    }
-    return about.has_result ? define(value) : value;
+
+  /// Moves to the next instruction and decodes it, if it has a `PlainForm`. Otherwise does nothing, and returns none.
+  HONE_ALWAYS_INLINE Value decode_next_if_plain() {
+    const Word* const start = next_;
+    if (start == end_ || (*start & 0xFFFF) >= plain_forms_.size()) return {};
+    const Word count = *start >> 16;
+    const PlainForm form = plain_forms_[*start & 0xFFFF];
+    if (!form.fits(count) || count > static_cast<size_t>(end_ - start)) return {};
+    start_ = start;
+    next_ = start + count;
+    op_ = form.op;
+    if (form.op == Op::Store) return decode_ids_first(form.op, {}, {start + 1, 2}, 2);
+    const Value value =
+        decode_ids_first(form.op, result_type(), {start + 3, count - 3}, std::min<Word>(count - 3, form.most_ids));
+    return define(value, start[2], IdState::Value);
   }
 
   /// The record of the instruction at hand, less its first `skipped` operands, which are one word each.
@@ -69,18 +68,12 @@ class Decoder {
   Value use(Word id, size_t position) {
     const IdEntry* const entry = ids_.find_dense(id);
     if (!entry || entry->state != IdState::Value || entry->home - 1 < first_home_ - 1) return unusual_use(id, position);
-    crosses_blocks_ |= entry->home > first_home_ && entry->home != home_;
+    crosses_blocks_ |= (entry->home > first_home_) & (entry->home != home_);
     return entry->value;
   }
 
   /// Makes `value` the result of the instruction at hand. If that was used ahead, returns the record that stood for it.
-  Value define(Value value, IdState state = IdState::Value) {
-    const Word id = result_id();
-    IdEntry* const entry = ids_.find_dense(id);
-    if (!entry || id == 0 || entry->state != IdState::Unseen || entry->annotations) return unusual_define(value, state);
-    bind(*entry, id, value, state);
-    return value;
-  }
+  Value define(Value value, IdState state = IdState::Value) { return define(value, result_id(), state); }
 
   /// Gives the result id at hand a meaning without a record of its own. Its names and decorations are dropped.
   void define_without_record(IdState state);
@@ -115,8 +108,24 @@ class Decoder {
  private:
   class Cursor;
 
-  void bind(IdEntry& entry, Word id, Value value, IdState state) {
+  HONE_ALWAYS_INLINE Value decode_ids_first(Op op, Type type, std::span<const Word> words, size_t id_count) {
+    const Value value = module_.allocate(op, type, id_count, words.size() - id_count);
+    Value* const operands = module_.operands_to_fill(value);
+    for (size_t i = 0; i < id_count; ++i) operands[i] = use(words[i], i);
+    for (size_t i = id_count; i < words.size(); ++i) operands[i] = {words[i]};
+    return value;
+  }
+
+  HONE_ALWAYS_INLINE Value define(Value value, Word id, IdState state) {
+    IdEntry* const entry = ids_.find_dense(id);
+    if (!entry || id == 0 || entry->state != IdState::Unseen) return unusual_define(value, state);
+    bind(*entry, id, value, state);
+    return value;
+  }
+
+  HONE_ALWAYS_INLINE void bind(IdEntry& entry, Word id, Value value, IdState state) {
     module_.set_flags(value, entry.flags);
+    if (entry.annotations) module_.set_annotations(value, std::exchange(entry.annotations, {}));
     module_.set_source_id(value, id);
     module_.id_bound = std::max(module_.id_bound, id + 1);
     entry.value = value;
@@ -141,6 +150,7 @@ class Decoder {
   const Word* end_;
   Word bound_;
   IdTable ids_;
+  const PlainForms& plain_forms_ = plain_forms();
 
   const Word* start_ = nullptr;
   const Word* operands_ = nullptr;

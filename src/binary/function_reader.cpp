@@ -125,14 +125,24 @@ class FunctionReader {
       for (const Value parameter : function_.parameters()) module_.set_block(parameter, block_);
       for (const Value debug : early_debug_) append(debug);
     }
-    while (read_instruction(next_beyond_locations())) {
-    }
+    do {
+      read_plain_instructions();
+    } while (read_instruction(next()));
     locations_.reset();
+  }
+
+  HONE_NEVER_INLINE void read_plain_instructions() {
+    while (const Value value = decoder_.decode_next_if_plain()) append(value);
   }
 
   /// Returns whether the block goes on.
   bool read_instruction(Op op) {
     switch (op) {
+      case Op::Line:
+      case Op::NoLine: locations_.read_line(); return true;
+      case Op::DebugInfo:
+        if (locations_.read_debug_location()) return true;
+        break;
       case Op::Phi: defer_phi(); return true;
       case Op::Variable:
       case Op::UntypedVariableKHR: read_variable(); return true;
@@ -152,14 +162,14 @@ class FunctionReader {
     }
     if (effect(op) == Effect::Unknown && belongs_outside_functions(op))
       decoder_.fail("the instruction cannot stand in a block");
-    const Value value = decoder_.decode_inline();
+    const Value value = decoder_.decode();
     if (op == Op::Load || op == Op::Store || op == Op::ImageRead || op == Op::ImageSparseRead)
       classify_access(module_, value);
     append(value);
     return !is_terminator(op);
   }
 
-  void append(Value value) {
+  HONE_ALWAYS_INLINE void append(Value value) {
     function_.append(block_, value);
     locations_.apply(value);
   }

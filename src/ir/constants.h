@@ -25,6 +25,12 @@ inline bool is_scalar_type(const Inst& type) {
   return (type.op == Op::TypeInt || type.op == Op::TypeFloat) && type.literal(0) >= 1 && type.literal(0) <= 64;
 }
 
+/// The bits of an OpConstant, zero-extended.
+inline uint64_t literal_bits(const Inst& constant, unsigned width) {
+  const uint64_t high = constant.literals().size() > 1 ? constant.literal(1) : 0;
+  return low_bits(high << 32 | constant.literal(0), width);
+}
+
 /// The bits of a scalar constant, zero-extended. True is 1.
 inline std::optional<uint64_t> scalar_bits(const Module& module, Value value) {
   const Inst& inst = module[value];
@@ -35,8 +41,7 @@ inline std::optional<uint64_t> scalar_bits(const Module& module, Value value) {
     case Op::Constant: {
       const Inst& type = module[inst.type];
       if (type.op == Op::TypeBool || !is_scalar_type(type)) return std::nullopt;
-      const uint64_t high = inst.literals().size() > 1 ? inst.literal(1) : 0;
-      return low_bits(high << 32 | inst.literal(0), type.literal(0));
+      return literal_bits(inst, type.literal(0));
     }
     default: return std::nullopt;
   }

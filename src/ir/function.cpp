@@ -1,5 +1,7 @@
 #include "ir/function.h"
 
+#include "ir/walks.h"
+
 namespace hone {
 
 Function::Function(Module& module, Value declaration, uint32_t number)
@@ -19,14 +21,15 @@ Value Function::body(const Block* block) const {
 void Function::inherit_leftovers(Function& donor) {
   for (const Value parameter : donor.parameters_) retire(parameter);
   erased_.append(donor.erased_);
+  has_stale_operands_ |= donor.has_stale_operands_;
   donor.parameters_.clear();
   donor.erased_.clear();
 }
 
 void Function::sweep() {
   if (erased_.empty()) return;
-  for (const Block* block : blocks_) {
-    for (const Value value : instructions(block)) module_.operands(value);
+  if (has_stale_operands_) {
+    for_each_instruction(*this, [&](Value value) { module_.for_each_operand_or_none(module_[value], [](Value) {}); });
   }
   free_erased();
 }
@@ -34,6 +37,7 @@ void Function::sweep() {
 void Function::free_erased() {
   // Backward, so that the free list hands records out in ascending order again.
   for (const Value value : reversed(erased_)) module_.free(value);
+  has_stale_operands_ = false;
   module_.unswept_count_ -= erased_.size();
   Vector<Value>(arena()).swap(erased_);
 }

@@ -118,6 +118,7 @@ class Function {
     expect(value != replacement, "a value is replaced by itself");
     module_.set_replacement(value, replacement);
     pass_on_non_uniform(value, replacement);
+    has_stale_operands_ = true;
     ++epoch_;
   }
 
@@ -196,6 +197,7 @@ class Function {
   uint32_t size_ = 0;
   uint64_t epoch_ = 1;
   uint64_t flow_epoch_ = 1;
+  bool has_stale_operands_ = false;
   bool may_call_ = false;
   bool is_erased_ = false;
 };

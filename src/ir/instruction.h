@@ -1,6 +1,7 @@
 // The record that every instruction, type, constant and decoration is stored in.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <initializer_list>
@@ -105,6 +106,13 @@ class Inst {
     return static_cast<Enum>(literal(index));
   }
 
+  /// Nearly every instruction has at most this many operands, and these lie in the record itself.
+  static constexpr unsigned few = 3;
+
+  /// The first operands, ids or literals, and zero for each that is missing.
+  std::array<Value, few> first_words() const { return first(std::min(operand_count(), few)); }
+  unsigned operand_count() const { return unsigned{id_count_} + literal_count_; }
+
   bool has(Flag flag) const { return flags.has(flag); }
 
   /// Neighbours in a block, where the list is a ring through the label.
@@ -114,12 +122,16 @@ class Inst {
  private:
   friend class Pool;
 
-  static constexpr unsigned inline_capacity = 3;
-
-  unsigned operand_count() const { return unsigned{id_count_} + literal_count_; }
+  /// Masks take the place of branches. Storage is never shorter than `few`.
+  std::array<Value, few> first(unsigned count) const {
+    static constexpr std::array<uint32_t, size_t{2} * few> window = {~0U, ~0U, ~0U};
+    const uint32_t* const masks = window.data() + (few - count);
+    const Value* const words = storage();
+    return {{{words[0].index & masks[0]}, {words[1].index & masks[1]}, {words[2].index & masks[2]}}};
+  }
 
   Value* storage() const {
-    if (operand_count() <= inline_capacity) return const_cast<Value*>(operands_.data());
+    if (operand_count() <= few) return const_cast<Value*>(operands_.data());
     Value* outside = nullptr;
     std::memcpy(static_cast<void*>(&outside), &operands_[1], sizeof(void*));
     return outside;
@@ -129,7 +141,7 @@ class Inst {
   Value previous_;
   uint16_t id_count_;
   uint16_t literal_count_;
-  std::array<Value, inline_capacity> operands_;  // or, in the last two, a pointer to them
+  std::array<Value, few> operands_;  // or, in the last two, a pointer to them
 };
 
 static_assert(sizeof(Inst) == 32);

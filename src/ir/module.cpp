@@ -39,9 +39,7 @@ Module::Module(Arena& arena, size_t expected_size)
       interned_(arena, std::min<size_t>(expected_size / 8, 500)),
       functions_(arena),
       function_table_(arena),
-      erased_globals_(arena),
-      idle_tables_(arena),
-      idle_bit_sets_(arena) {}
+      erased_globals_(arena) {}
 
 LocationId Module::add_location(const Location& location) {
   locations.push_back(location);

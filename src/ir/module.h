@@ -52,19 +52,6 @@ enum class Feature : uint8_t {
   FloatModesByFunction,  // decorations can give a function modes of its own
 };
 
-/// Scratch memory of `ValueMap`.
-struct StampedTable {
-  struct Entry {
-    uint32_t stamp;
-    uint32_t content;
-  };
-
-  explicit StampedTable(Arena& arena) : entries(arena) {}
-
-  Vector<Entry> entries;
-  uint32_t stamp = 0;
-};
-
 class Module : public Pool {
  public:
   Module(Arena& arena, size_t expected_size);
@@ -123,9 +110,6 @@ class Module : public Pool {
   size_t instruction_count() const;
 
  private:
-  template <class T>
-  friend class ValueMap;
-  friend class ValueSet;
   friend class Function;
 
   Value& interned_slot(Op op, Type type, Ids ids, Literals literals);
@@ -141,10 +125,6 @@ class Module : public Pool {
   Vector<Value> erased_globals_;
   uint64_t epoch_ = 0;
   size_t unswept_count_ = 0;
-
-  // Lent to passes and handed back clean, so that a small function in a large module costs little.
-  Vector<StampedTable*> idle_tables_;
-  Vector<Vector<uint64_t>*> idle_bit_sets_;
 };
 
 /// The hash by which equal instructions are found, among globals and inside functions.

@@ -17,7 +17,9 @@ uint32_t capacity_for(size_t expected_size) {
 }  // namespace
 
 Pool::Pool(Arena& arena, size_t expected_size)
-    : arena_(arena),
+    : map_tables(arena),
+      mark_tables(arena),
+      arena_(arena),
       capacity_(capacity_for(expected_size)),
       records_(static_cast<Inst*>(arena.allocate(capacity_ * sizeof(Inst)))),
       replacements_(arena),
@@ -35,14 +37,17 @@ void Pool::grow_side_tables() {
   replacements_.extend(side_table_step);
   sides_.extend(side_table_step);
   novelties_.extend(side_table_step);
+  map_tables.grow_to(sides_.size());
+  mark_tables.grow_to(sides_.size());
 }
 
-Value Pool::clone(Value original) {
-  const Inst& inst = (*this)[original];
-  const Value copy = create(inst.op, inst.type, inst.ids(), inst.literals());
-  set_flags(copy, inst.flags - Flags{Flag::Annotated, Flag::Decorated});
-  if (inst.has(Flag::Annotated)) copy_annotations(original, copy);
-  return copy;
+void Pool::clone_outside_parts(Value original, Value copy) {
+  const Inst& from = record(original);
+  Inst& to = record(copy);
+  reserve_operands(to, from.id_count_, from.literal_count_);
+  copy_operands(to, from.ids(), from.literals());
+  to.flags = from.flags - Flags{Flag::Annotated, Flag::Decorated};
+  if (from.has(Flag::Annotated)) copy_annotations(original, copy);
 }
 
 void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
@@ -59,7 +64,7 @@ void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
 void Pool::resize_ids(Value value, size_t count) {
   Inst& inst = record(value);
   const auto room = [](size_t words) {
-    return words <= Inst::inline_capacity ? 0 : Arena::block_size(words * sizeof(Word));
+    return words <= Inst::few ? 0 : Arena::block_size(words * sizeof(Word));
   };
   if (count > max_phi_predecessors) throw Unsupported("a block has too many predecessors for a phi");
   if (room(count) == room(inst.id_count_)) {
@@ -81,8 +86,13 @@ Value Pool::follow_replacements(Value value) const {
   return last;
 }
 
-void Pool::update_operand(const Inst& inst, Value& operand) const {
-  operand = follow_replacements(operand);
+void Pool::update_operands(const Inst& inst) const {
+  for (Value& operand : std::span(inst.storage(), inst.id_count_)) {
+    // One step is nearly always the whole way, and needs no branch.
+    const Value replacement = replacements_[operand.index];
+    const Value next = replacement ? replacement : operand;
+    operand = is_replaced(next) ? follow_replacements(operand) : next;
+  }
   // A record does not hold its own index, but its neighbour in a block does.
   if (inst.next_ && !is_freed(inst.next_)) novelties_[record(inst.next_).previous_.index] = edited;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ir/instruction.h"
+#include "ir/scratch_tables.h"
 #include "support/vector.h"
 
 namespace hone {
@@ -44,7 +45,7 @@ class Pool {
 
   // Making and freeing.
 
-  /// An instruction in no block, whose operands are left for `ids_to_fill` and `literals_to_fill`.
+  /// An instruction in no block, whose operands are left for the caller to fill.
   HONE_ALWAYS_INLINE Value allocate(Op op, Type type, size_t id_count, size_t literal_count) {
     const Value value = take_slot();
     Inst& inst = record(value);
@@ -63,7 +64,13 @@ class Pool {
   }
 
   /// A copy with the same operands, decorations and names, in no block and without an id or a location.
-  Value clone(Value original);
+  Value clone(Value original) {
+    const Value copy = take_slot();
+    Inst& inst = record(copy) = (*this)[original];
+    inst.next_ = inst.previous_ = {};
+    if (inst.operand_count() > Inst::few || inst.has(Flag::Annotated)) clone_outside_parts(original, copy);
+    return copy;
+  }
 
   /// Returns a record to the free list. Nothing may name it any more, not even through a replacement.
   void free(Value value) {
@@ -86,6 +93,8 @@ class Pool {
     novelties_[value.index] = edited;
     return {inst.storage(), inst.id_count_};
   }
+  /// For a new record: its ids, and then its literals.
+  Value* operands_to_fill(Value value) { return record(value).storage(); }
   std::span<Word> literals_to_fill(Value value) {
     Inst& inst = record(value);
     return {reinterpret_cast<Word*>(inst.storage() + inst.id_count_), inst.literal_count_};
@@ -112,15 +121,34 @@ class Pool {
     for_each_operand(inst, [](Value /*operand*/, uint32_t /*position*/) {});
     return inst.ids();
   }
-  /// The same in one loop, for the hot walks: with so few operands, a loop costs more than its body.
+  /// The same in one loop: with so few operands, a loop costs more than its body.
   template <class Visit>
   HONE_ALWAYS_INLINE void for_each_operand(const Inst& inst, Visit visit) const {
     Value* const ids = inst.storage();
     for (uint32_t i = 0, count = inst.id_count_; i < count; ++i) {
       if (is_replaced(ids[i])) [[unlikely]]
-        update_operand(inst, ids[i]);
+        update_operands(inst);
       visit(ids[i], i);
     }
+  }
+  /// The same without a loop, whose end a processor would guess wrong. `visit` also gets `Value{}` in the place of
+  /// each of the first `Inst::few` that is missing, and should do the same cheap thing for all.
+  template <class Visit>
+  HONE_ALWAYS_INLINE void for_each_operand_or_none(const Inst& inst, Visit visit) const {
+    if (inst.id_count_ > Inst::few) [[unlikely]]
+      return for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { visit(operand); });
+    const auto [a, b, c] = few_operands(inst);
+    visit(a);
+    visit(b);
+    visit(c);
+  }
+  /// For an instruction with at most `Inst::few` ids: those, up to date, and `Value{}` for the rest.
+  HONE_ALWAYS_INLINE std::array<Value, Inst::few> few_operands(const Inst& inst) const {
+    const auto [a, b, c] = inst.first(inst.id_count_);
+    if ((replacements_[a.index].index | replacements_[b.index].index | replacements_[c.index].index) == 0) [[likely]]
+      return {a, b, c};
+    update_operands(inst);
+    return inst.first(inst.id_count_);
   }
   Value operand(Value value, size_t index) const { return resolve((*this)[value].id(index)); }
 
@@ -211,6 +239,10 @@ class Pool {
     set_annotations(value, ring);
   }
 
+  // For `ValueMap` and `ValueMarks`.
+  ScratchTables<uint32_t> map_tables;
+  ScratchTables<uint16_t> mark_tables;
+
  protected:
   /// Moves the records in use to the front, and returns each old index's new one. No replacement may be pending.
   Vector<Value> close_holes();
@@ -244,13 +276,13 @@ class Pool {
     expect(id_count + literal_count <= max_instruction_words, "an instruction has too many operands");
     inst.id_count_ = static_cast<uint16_t>(id_count);
     inst.literal_count_ = static_cast<uint16_t>(literal_count);
-    if (id_count + literal_count <= Inst::inline_capacity) return;
+    if (id_count + literal_count <= Inst::few) return;
     void* const outside = arena_.allocate((id_count + literal_count) * sizeof(Word));
     std::memcpy(&inst.operands_[1], static_cast<const void*>(&outside), sizeof outside);
   }
 
   void release_operands(const Inst& inst) {
-    if (inst.operand_count() > Inst::inline_capacity)
+    if (inst.operand_count() > Inst::few)
       arena_.release(inst.storage(), inst.operand_count() * sizeof(Word));
   }
 
@@ -261,9 +293,10 @@ class Pool {
   }
 
   HONE_NEVER_INLINE void grow_side_tables();
+  void clone_outside_parts(Value original, Value copy);
   void free_annotations(Value value);
   Value follow_replacements(Value value) const;
-  void update_operand(const Inst& inst, Value& operand) const;
+  HONE_NEVER_INLINE void update_operands(const Inst& inst) const;
 
   Arena& arena_;
   uint32_t capacity_;

@@ -1,4 +1,5 @@
-// Side tables that a pass keeps for a while. They are dense over the whole pool, yet cost nothing to make or clear.
+// Side tables that a pass keeps for a while. They are dense over the whole pool, yet cost next to nothing to make or
+// clear.
 #pragma once
 
 #include <bit>
@@ -7,81 +8,88 @@
 
 namespace hone {
 
-/// Maps values to a `T` of 32 bits. An absent value reads as `T{}`.
+/// Maps values to a `T` of 32 bits. An absent value reads as all zeros.
 template <class T>
 class ValueMap {
  public:
-  explicit ValueMap(Module& module)
-      : module_(module),
-        table_(module.idle_tables_.empty() ? *module.arena().create<StampedTable>(module.arena())
-                                           : *module.idle_tables_.pop_back()) {
-    module.idle_tables_.reserve(module.idle_tables_.size() + max_lent);
-    clear();
-  }
+  explicit ValueMap(Pool& pool) : table_(pool.map_tables.lend()) {}
   ValueMap(const ValueMap&) = delete;
   ValueMap& operator=(const ValueMap&) = delete;
-  ~ValueMap() { module_.idle_tables_.push_back(&table_); }
-
-  T operator[](Value value) const {
-    if (value.index >= table_.entries.size()) return T{};
-    const StampedTable::Entry entry = table_.entries[value.index];
-    return entry.stamp == stamp_ ? std::bit_cast<T>(entry.content) : T{};
+  ~ValueMap() {
+    clear();
+    table_.is_lent = false;
   }
+
+  T operator[](Value value) const { return std::bit_cast<T>(table_.entries[value.index]); }
 
   void set(Value value, T content) {
-    if (value.index >= table_.entries.size()) grow();
-    table_.entries[value.index] = {stamp_, std::bit_cast<uint32_t>(content)};
+    uint32_t& entry = table_.entries[value.index];
+    table_.touched.push_back_if(entry == 0, value.index);
+    entry = std::bit_cast<uint32_t>(content);
   }
 
-  void clear() { stamp_ = ++table_.stamp; }
+  void clear() {
+    for (const uint32_t index : table_.touched) table_.entries[index] = 0;
+    table_.touched.clear();
+  }
+
+  /// A quick test for the walks that care about few instructions. Brings the operands up to date.
+  HONE_ALWAYS_INLINE bool has_operand_of(const Pool& pool, const Inst& inst) const {
+    uint32_t found = 0;
+    pool.for_each_operand_or_none(inst, [&](Value operand) { found |= table_.entries[operand.index]; });
+    return found != 0;
+  }
 
  private:
-  static constexpr size_t max_lent = 8;  // room for this many means that the destructor never allocates
-
-  HONE_NEVER_INLINE void grow() { table_.entries.resize(module_.size() + module_.size() / 8); }
-
-  Module& module_;
-  StampedTable& table_;
-  uint32_t stamp_ = 0;
+  ScratchTables<uint32_t>::Table& table_;
 };
 
-/// A bit for each value that existed when the set was made.
+/// Gives each value one of a few marks, and is cheaper to write than a map. `Mark` is an enumeration that starts at 1,
+/// and `Last` its greatest.
+template <class Mark, Mark Last>
+class ValueMarks {
+ public:
+  explicit ValueMarks(Pool& pool) : table_(pool.mark_tables.lend()) {
+    // Each borrower's marks are numbers above all those that the table holds.
+    constexpr auto count = static_cast<uint16_t>(Last);
+    if (table_.stamp > UINT16_MAX - count) {
+      std::ranges::fill(table_.entries, 0);
+      table_.stamp = 0;
+    }
+    base_ = std::exchange(table_.stamp, static_cast<uint16_t>(table_.stamp + count));
+  }
+  ValueMarks(const ValueMarks&) = delete;
+  ValueMarks& operator=(const ValueMarks&) = delete;
+  ~ValueMarks() { table_.is_lent = false; }
+
+  bool has(Value value, Mark mark) const { return table_.entries[value.index] == stamp(mark); }
+  bool has_any(Value value) const { return table_.entries[value.index] > base_; }
+  void set(Value value, Mark mark) { table_.entries[value.index] = stamp(mark); }
+
+ private:
+  uint16_t stamp(Mark mark) const { return static_cast<uint16_t>(base_ + static_cast<uint32_t>(mark)); }
+
+  ScratchTables<uint16_t>::Table& table_;
+  uint64_t base_;  // of a type that no store to a record or a table can alias
+};
+
 class ValueSet {
  public:
-  explicit ValueSet(Module& module)
-      : module_(module),
-        words_(module.idle_bit_sets_.empty() ? *module.arena().create<Vector<uint64_t>>(module.arena())
-                                             : *module.idle_bit_sets_.pop_back()),
-        touched_(module.arena()) {
-    module.idle_bit_sets_.reserve(module.idle_bit_sets_.size() + max_lent);
-    words_.resize(module.size() / 64 + 1);
-  }
-  ValueSet(const ValueSet&) = delete;
-  ValueSet& operator=(const ValueSet&) = delete;
-  ~ValueSet() {
-    for (const uint32_t word : touched_) words_.data()[word] = 0;
-    module_.idle_bit_sets_.push_back(&words_);
-  }
+  explicit ValueSet(Pool& pool) : marks_(pool) {}
 
-  bool contains(Value value) const { return (words_[value.index / 64] & bit(value)) != 0; }
+  bool contains(Value value) const { return marks_.has(value, Member); }
 
   /// Returns whether the value is new to the set.
   bool insert(Value value) {
-    uint64_t& word = words_[value.index / 64];
-    if ((word & bit(value)) != 0) return false;
-    if (word == 0) touched_.push_back(value.index / 64);
-    word |= bit(value);
-    return true;
+    const bool is_new = !contains(value);
+    marks_.set(value, Member);
+    return is_new;
   }
 
  private:
-  static constexpr size_t max_lent = 8;
+  enum Mark : uint8_t { Member = 1 };
 
-  static uint64_t bit(Value value) { return uint64_t{1} << (value.index % 64); }
-
-  Module& module_;
-  Vector<uint64_t>& words_;
-  Vector<uint32_t> touched_;
+  ValueMarks<Mark, Member> marks_;
 };
 
 }  // namespace hone

@@ -55,6 +55,12 @@ class Vector {
     data_[size_++] = value;
   }
 
+  /// For a condition that no branch predictor would learn.
+  void push_back_if(bool condition, T value) {
+    push_back(value);
+    size_ -= condition ? 0 : 1;
+  }
+
   T pop_back() {
     const T last = back();
     --size_;
@@ -121,7 +127,7 @@ class Vector {
     if (capacity > UINT32_MAX / 2) throw std::bad_alloc();
     const size_t bytes = Arena::block_size(capacity * element_size);
     T* const larger = static_cast<T*>(arena_->allocate(bytes));
-    std::copy(begin(), end(), larger);
+    if (data_) std::copy(begin(), end(), larger);
     release();
     data_ = larger;
     capacity_ = static_cast<uint32_t>(bytes / element_size);

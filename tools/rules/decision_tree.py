@@ -32,8 +32,8 @@ def _keys(term: Term) -> frozenset[str]:
     if term.operation:
         return frozenset({OPERATIONS[term.operation].opcode})
     if term.lanes or term.is_identity:
-        special = {"0": "zero", "0.0": "zero", "False": "zero", "1": "one", "1.0": "one", "True": "one",
-                   "-1": "minus_one", "-1.0": "minus_one"}
+        special = {"0": "zero", "0.0": "zero", "-0.0": "zero", "False": "zero", "1": "one", "1.0": "one",
+                   "True": "one", "-1": "minus_one", "-1.0": "minus_one"}
         return frozenset({special.get(" ".join(map(repr, term.lanes)), "other_constant")})
     return frozenset(CONSTANT_KEYS if term.is_constant else ())
 

@@ -54,16 +54,27 @@ std::optional<uint64_t> bits_in_lane(uint64_t number, Shape shape) {
   return rounded && (*rounded != 0 || value == 0) ? std::optional(bits) : std::nullopt;
 }
 
-Key constant_key(const Module& module, Value constant) {
-  const std::optional<uint64_t> bits = splat_bits(module, constant);
-  if (!bits || *bits == 0) return bits ? Zero : OtherConstant;
-  const Inst& type = module[scalar_type(module, module.type(constant))];
-  if (type.op == Op::TypeBool) return One;
-  if (type.op != Op::TypeInt && type.op != Op::TypeFloat) return OtherConstant;
+Key constant_key(const Module& module, const Inst& constant) {
+  const Inst* scalar = &constant;
+  if (constant.op == Op::ConstantComposite) {
+    const std::span<const Value> lanes = constant.ids();
+    if (!is_vector(module, constant.type) || lanes.empty()) return OtherConstant;
+    if (!same_operands(lanes.subspan(1), lanes.first(lanes.size() - 1))) return OtherConstant;
+    scalar = &module[lanes[0]];
+  }
+  const Inst& type = module[scalar->type];
+  if (scalar->op == Op::ConstantTrue) return One;
+  if (scalar->op == Op::ConstantFalse) return Zero;
+  if (scalar->op == Op::ConstantNull) return is_scalar_type(type) || type.op == Op::TypeVector ? Zero : OtherConstant;
+  if (scalar->op != Op::Constant || type.op == Op::TypeBool || !is_scalar_type(type)) return OtherConstant;
+
   const unsigned width = type.literal(0);
-  if (type.op == Op::TypeInt) return *bits == 1 ? One : *bits == low_bits(UINT64_MAX, width) ? MinusOne : OtherConstant;
+  const uint64_t bits = literal_bits(*scalar, width);
+  if (type.op == Op::TypeInt)
+    return bits <= 1 ? (bits == 0 ? Zero : One) : bits == low_bits(UINT64_MAX, width) ? MinusOne : OtherConstant;
   const uint64_t one = width == 16 ? 0x3C00 : width == 32 ? 0x3F800000 : std::bit_cast<uint64_t>(1.0);
-  return *bits == one ? One : *bits == (one | uint64_t{1} << (width - 1) % 64) ? MinusOne : OtherConstant;
+  const uint64_t magnitude = low_bits(bits, width - 1);
+  return magnitude == 0 ? Zero : magnitude != one ? OtherConstant : bits == one ? One : MinusOne;
 }
 
 }  // namespace hone::algebra

@@ -28,6 +28,6 @@ std::optional<double> ordinary_float(uint64_t bits, unsigned width);
 std::optional<uint64_t> bits_in_lane(uint64_t number, Shape shape);
 
 /// `Zero`, `One`, `MinusOne` or `OtherConstant`.
-Key constant_key(const Module& module, Value constant);
+Key constant_key(const Module& module, const Inst& constant);
 
 }  // namespace hone::algebra

@@ -4,8 +4,7 @@
 
 namespace hone::algebra {
 
-bool has_only_permissions(const Module& module, Value value) {
-  if (!module[value].has(Flag::Decorated)) return true;
+bool has_only_harmless_annotations(const Module& module, Value value) {
   bool is_harmless = true;
   module.for_each_annotation(value, [&](Value annotation) {
     const Inst& inst = module[annotation];
@@ -15,59 +14,26 @@ bool has_only_permissions(const Module& module, Value value) {
   return is_harmless;
 }
 
-Op Matcher::opcode(const Inst& inst) const {
+HONE_ALWAYS_INLINE unsigned Matcher::key(const Inst& inst) const {
   const bool is_product = inst.op == Op::VectorTimesScalar && is_constant(module_.op(module_.resolve(inst.id(1))));
-  return is_product ? Op::FMul : inst.op;
-}
-
-HONE_ALWAYS_INLINE unsigned Matcher::key(Value value) const {
-  const unsigned key = table_.keys[static_cast<unsigned>(opcode(module_[value]))];
-  return key == OtherConstant ? unsigned{constant_key(module_, value)} : key;
+  const unsigned key = table_.keys[static_cast<unsigned>(is_product ? Op::FMul : inst.op)];
+  return key == OtherConstant ? unsigned{constant_key(module_, inst)} : key;
 }
 
 std::span<const uint16_t> Matcher::candidates(Value root) const {
-  NodeIndex node = roots_[key(root)];
+  const Inst& top = module_[root];
+  NodeIndex node = roots_[key(top)];
   while (node < leaf_bit) {
     const Fork& fork = table_.forks[node];
-    Value value = root;
-    for (unsigned path = fork.path; path != 1; path >>= 2) {
-      const std::span<const Value> operands = module_[value].ids();
-      value = (path & 3) < operands.size() ? module_.resolve(operands[path & 3]) : Value{};
-    }
-    const unsigned found = key(value);
-    const uint64_t up_to_key = fork.keys[found / 64] << (63 - found % 64);
-    const bool has_child = up_to_key >> 63 != 0;
-    const int child = has_child ? std::popcount(up_to_key) + (found < 64 ? 0 : std::popcount(fork.keys[0])) : 0;
-    node = table_.children[fork.children + child];
+    const Inst* inst = &top;
+    unsigned path = fork.path;
+    do {
+      inst = &module_[(path & 3) < inst->ids().size() ? module_.resolve(inst->id(path & 3)) : Value{}];
+    } while ((path >>= 2) != 1);
+    node = table_.children[fork.children + table_.turns[fork.turns + key(*inst)]];
   }
   const uint16_t* const leaf = table_.leaves + (node - leaf_bit);
   return {leaf + 1, *leaf};
-}
-
-// Returns the term after this one's operands, or null. The tree has checked the opcodes. The pattern bounds the depth.
-// NOLINTNEXTLINE(misc-no-recursion)
-const Term* Matcher::bind(const Term* term, Value value, Match& match) const {
-  match.values[term - match.terms.data()] = value;
-  if (term->name != 0) {
-    Value& named = match.names[term->name];
-    if (named && named != value) return nullptr;
-    named = value;
-  }
-  if (term->kind != TermKind::Operation) return term + 1;
-
-  const Inst& inst = module_[value];
-  const std::span<const Value> operands = module_.operands(inst);
-  const bool is_lane = inst.op == Op::CompositeExtract;
-  if (inst.literals().size() != (is_lane ? 1 : 0) || (is_lane && inst.literal(0) != term->detail)) return nullptr;
-  if (inst.op == Op::CompositeConstruct) {
-    if (operands.size() < 2 || !std::ranges::equal(operands.subspan(1), operands.first(operands.size() - 1)))
-      return nullptr;
-  } else if (operands.size() != term->count) {
-    return nullptr;
-  }
-  const Term* next = term + 1;
-  for (unsigned i = 0; next && i < term->count; ++i) next = bind(next, operands[i], match);
-  return next;
 }
 
 bool Matcher::bind_shapes(Match& match) const {
@@ -121,15 +87,30 @@ bool Matcher::is_granted(Value value, Freedoms needs) const {
   return allows(value) && allows(module_[value].id(0));
 }
 
-bool Matcher::bind(uint16_t pattern, Value root, Match& match) const {
-  const Term* const first = table_.terms + table_.patterns[pattern].terms;
-  match.terms = {first, 1};
+// The tree has checked the opcodes.
+bool Matcher::bind(const Pattern& pattern, Value root, Match& match) const {
+  match.terms = {table_.terms + pattern.terms, pattern.term_count};
+  match.rule = table_.rules + pattern.rule;
   match.names = {root};
-  const Term* const end = bind(first, root, match);
-  if (!end) return false;
-  match.terms = {first, end};
-  match.rule = table_.rules + table_.patterns[pattern].rule;
+  for (size_t i = 0; i < match.terms.size(); ++i) {
+    const Term& term = match.terms[i];
+    const Value value = match.values[i] = i == 0 ? root : module_.operand(match.values[term.parent], term.position);
+    if (term.name != 0) {
+      Value& named = match.names[term.name];
+      if (named && named != value) return false;
+      named = value;
+    }
+    if (term.kind == TermKind::Operation && !has_operands_of(term, module_[value])) return false;
+  }
   return true;
+}
+
+HONE_ALWAYS_INLINE bool Matcher::has_operands_of(const Term& term, const Inst& inst) const {
+  const bool is_lane = inst.op == Op::CompositeExtract;
+  if (inst.literals().size() != (is_lane ? 1 : 0) || (is_lane && inst.literal(0) != term.detail)) return false;
+  if (inst.op != Op::CompositeConstruct) return inst.ids().size() == term.count;
+  const std::span<const Value> parts = module_.operands(inst);
+  return parts.size() > 1 && same_operands(parts.subspan(1), parts.first(parts.size() - 1));
 }
 
 bool Matcher::confirm(Match& match) const {

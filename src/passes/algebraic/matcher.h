@@ -41,14 +41,13 @@ class Matcher {
   std::span<const uint16_t> candidates(Value root) const;
 
   /// Finds the value for each term and name. That is enough to test the rule's condition, which fails most often.
-  bool bind(uint16_t pattern, Value root, Match& match) const;
+  bool bind(const Pattern& pattern, Value root, Match& match) const;
   /// Tests types, literals, decorations and freedoms.
   bool confirm(Match& match) const;
 
  private:
-  Op opcode(const Inst& inst) const;
-  unsigned key(Value value) const;
-  const Term* bind(const Term* term, Value value, Match& match) const;
+  unsigned key(const Inst& inst) const;
+  bool has_operands_of(const Term& term, const Inst& inst) const;
   bool bind_shapes(Match& match) const;
   bool is_literal(const Term& term, Value value, Shape shape) const;
   bool is_identity(Value value, Shape shape) const;
@@ -59,7 +58,11 @@ class Matcher {
   const NodeIndex* roots_;
 };
 
+bool has_only_harmless_annotations(const Module& module, Value value);
+
 /// Whether all of an instruction's decorations are flags, or else its fast-math mode.
-bool has_only_permissions(const Module& module, Value value);
+inline bool has_only_permissions(const Module& module, Value value) {
+  return !module[value].has(Flag::Decorated) || has_only_harmless_annotations(module, value);
+}
 
 }  // namespace hone::algebra

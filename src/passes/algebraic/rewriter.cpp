@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "ir/effects.h"
 #include "passes/algebraic/replacement.h"
 
 namespace hone::algebra {
@@ -22,8 +21,9 @@ bool Rewriter::try_rules(Value value) {
     return false;
   }
   calculator_.forget_facts();
-  for (const uint16_t pattern : matcher_.candidates(value)) {
-    const Occasions when = table_.rules[table_.patterns[pattern].rule].when;
+  for (const uint16_t number : matcher_.candidates(value)) {
+    const Pattern& pattern = table_.patterns[number];
+    const Occasions when = table_.rules[pattern.rule].when;
     Match match;
     if (!(when - occasions_).empty() || !matcher_.bind(pattern, value, match)) continue;
     if ((when.has(Occasion::UsedOnce) && !inner_values_die(match)) || !calculator_.condition_holds(match)) continue;
@@ -39,20 +39,9 @@ bool Rewriter::inner_values_die(const Match& match) {
   const Block* const home = module_.block(match.root());
   if (!match.all_operations([&](Value value, const Term& /*term*/) { return module_.block(value) == home; }))
     return false;
-  if (!uses_) {
-    uses_.emplace(module_);
-    for (const Block* block : function_.blocks()) {
-      for (const Value user : function_.instructions(block)) {
-        if (is_debug(module_.op(user))) continue;
-        Value previous{};  // a square or a splat is one user
-        for (const Value operand : module_.operands(user)) {
-          if (operand != std::exchange(previous, operand)) uses_->set(operand, (*uses_)[operand] + 1);
-        }
-      }
-    }
-  }
+  if (!uses_) uses_.emplace(function_, SharedValues::Repeats::AreFree);
   return match.all_operations(
-      [&](Value value, const Term& /*term*/) { return value == match.root() || (*uses_)[value] <= 1; });
+      [&](Value value, const Term& /*term*/) { return value == match.root() || !uses_->is_shared(value); });
 }
 
 void Rewriter::note_firing(const Match& match) {
@@ -60,8 +49,8 @@ void Rewriter::note_firing(const Match& match) {
   if (module_.tally) module_.tally->add(table_.names + match.rule->name);
   if (!uses_) return;
   // What the result names may have gained a user, or all of the root's.
-  const uint32_t gain = module_.is_replaced(match.root()) ? (*uses_)[match.root()] : 1;
-  for (const Value named : std::span(match.names).subspan(1)) uses_->set(named, (*uses_)[named] + gain);
+  for (const Value named : std::span(match.names).subspan(1))
+    module_.is_replaced(match.root()) ? uses_->add_uses_of(match.root(), named) : uses_->add_use(named);
 }
 
 void Rewriter::report_cycle() const {

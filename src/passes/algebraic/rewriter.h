@@ -1,7 +1,7 @@
 // Applies the algebraic rules to one instruction after another.
 #pragma once
 
-#include "ir/value_map.h"
+#include "analysis/shared_values.h"
 #include "passes/algebraic/calculator.h"
 
 namespace hone::algebra {
@@ -20,7 +20,10 @@ class Rewriter {
   void settle(Value value, Visit visit) {
     firings_ = 0;
     visit(value);
-    while (!pending_.empty()) visit(pending_.pop_back());
+    while (!pending_.empty()) {
+      module_.operands(pending_.back());
+      visit(pending_.pop_back());
+    }
   }
 
  private:
@@ -40,7 +43,7 @@ class Rewriter {
   Matcher matcher_;
   Calculator calculator_;
   Vector<Value> pending_;
-  std::optional<ValueMap<uint32_t>> uses_;  // counted when a rule first asks, and from then on never too low
+  std::optional<SharedValues> uses_;  // counted when a rule first asks, and from then on never too low
   std::array<const Rule*, max_firings> fired_;
   unsigned firings_ = 0;
 };

@@ -10,13 +10,12 @@ namespace hone::algebra {
 inline constexpr unsigned max_names = 8;
 inline constexpr unsigned max_unknowns = 16;
 inline constexpr unsigned max_terms = 16;
-inline constexpr unsigned max_keys = 128;
 
 /// A rule that names any of these waits for the late walk.
 enum class Occasion : uint8_t { UsedOnce, FuseMultiplyAdd };
 using Occasions = EnumSet<Occasion, uint8_t>;
 
-/// What the decision tree sees of a value. The keys of opcodes follow these.
+/// What the decision tree sees of a value. `Zero` has either sign. The keys of opcodes follow these.
 enum Key : uint8_t { NoKey, Zero, One, MinusOne, OtherConstant, FirstOpcode };
 
 /// A fork, or with `leaf_bit` a place in `leaves`, which holds a count and then as many patterns.
@@ -24,9 +23,9 @@ using NodeIndex = uint16_t;
 inline constexpr NodeIndex leaf_bit = 0x8000;
 
 struct Fork {
-  std::array<uint64_t, max_keys / 64> keys;  // a bit for each key that has a child of its own
-  uint16_t path;                             // operand positions, two bits each from the lowest, and then a 1
-  uint16_t children;                         // the one for all other keys, and then one for each bit
+  uint16_t path;      // operand positions, two bits each from the lowest, and then a 1
+  uint16_t turns;     // a place in `turns`, which says for each key which child to take
+  uint16_t children;  // a place in `children`
 };
 
 enum class Kind : uint8_t { Other, Bool, Int, Float };
@@ -42,6 +41,8 @@ struct Term {
   uint8_t name;   // the slot that it binds or reads. 0 is the matched instruction, and binds nothing
   uint8_t count;  // of operands, or of a literal's lanes
   bool has_floats;
+  uint8_t parent;    // the operation above, counted from the first term of the side
+  uint8_t position;  // among that one's operands
   Op op;
   uint16_t detail;  // the lane of an extract, a literal's place in `numbers`, or a formula's in `steps`
   Shape unknowns;   // which of the rule's unknowns each part of its shape is
@@ -82,6 +83,7 @@ struct Rule {
 struct Pattern {
   uint16_t rule;
   uint16_t terms;
+  uint16_t term_count;
 };
 
 struct RuleTable {
@@ -89,6 +91,7 @@ struct RuleTable {
   const NodeIndex* early_roots;  // by key
   const NodeIndex* late_roots;
   const Fork* forks;
+  const uint8_t* turns;
   const NodeIndex* children;
   const uint16_t* leaves;
   const Pattern* patterns;

@@ -155,6 +155,7 @@ class ConditionPropagator {
     for (const Value user : InstRange<true>(module_, function_.body(block), block->label)) {
       const Inst& inst = module_[user];
       const bool is_logic = takes_conditions(inst.op);
+      if (!is_logic && !fact_about_.has_operand_of(module_, inst)) continue;
       module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
         std::optional<uint64_t> bits = recall(fact_about_[operand], block);
         if (!bits && is_logic) bits = recall_condition(operand, block);

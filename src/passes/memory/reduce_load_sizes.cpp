@@ -32,7 +32,7 @@ class LoadReducer {
         if (inst.op == Op::Load && is_aggregate(module_, inst.type) && can_split(inst)) {
           loads_.push_back(value);
           number_of_.set(value, loads_.size());
-        } else if (!loads_.empty() && inst.op != Op::Phi) {
+        } else if (!loads_.empty() && number_of_.has_operand_of(module_, inst) && inst.op != Op::Phi) {
           note_uses(value, inst);
         }
       }

@@ -31,6 +31,7 @@ class GlobalRemover {
       : module_(module),
         removable_(removable),
         preserve_(preserve),
+        named_(module),
         live_(module),
         pending_(module.arena()),
         is_live_location_(module.arena(), module.locations.size()),
@@ -40,7 +41,7 @@ class GlobalRemover {
   void run() {
     for (Function* function : module_.functions()) mark_function(*function);
     for_each_global([&](Value global) {
-      if (module_.op(global) != Op::TypeForwardPointer && is_root(global)) mark(global);
+      if (named_.contains(global) || (module_.op(global) != Op::TypeForwardPointer && is_root(global))) mark(global);
     });
     while (!pending_.empty()) mark_needs(pending_.pop_back());
 
@@ -161,9 +162,9 @@ class GlobalRemover {
           continue;
         }
         // The same, for the common case.
-        mark(inst.type);
+        named_.insert(inst.type);
         mark_location(module_.location(value));
-        module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { mark(operand); });
+        module_.for_each_operand_or_none(inst, [&](Value operand) { named_.insert(operand); });
       }
     }
   }
@@ -208,6 +209,7 @@ class GlobalRemover {
   Module& module_;
   EnumSet<GlobalKind> removable_;
   Preserve preserve_;
+  ValueSet named_;  // by code, whether global or not
   ValueSet live_;
   Vector<Value> pending_;
   Vector<bool> is_live_location_;

@@ -25,6 +25,7 @@ class Sinker {
       : function_(function),
         module_(function.module()),
         regions_(regions),
+        stays_(module_),
         latest_(module_),
         last_fixed_use_(module_),
         plan_(module_),
@@ -58,25 +59,29 @@ class Sinker {
     if (is_debug(inst.op)) return debug_.push_back(value);
     Block* const target = choose_target(value, block);
     if (target) plan_.add(value, target);
-    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) {
-      // Shaders take derivatives in divergent code, and get away with it while the whole quad has the operands.
-      if (effect(inst.op) == Effect::Derivative) note_use(operand, module_.block(operand), false);
-      note_use(operand, target ? target : block, !target);
-    });
+    Block* const place = target ? target : block;
+    module_.for_each_operand_or_none(inst, [&](Value operand) { note_use(operand, place, !target); });
+    // Shaders take derivatives in divergent code, and get away with it while the whole quad has the operands.
+    if (effect(inst.op) != Effect::Derivative) return;
+    for (const Value operand : inst.ids()) stays_.insert(operand);
   }
 
-  void note_use(Value value, Block* place, bool is_fixed) {
+  HONE_ALWAYS_INLINE void note_use(Value value, Block* place, bool is_fixed) {
     const Block* const home = module_.block(value);
-    if (!home) return;
+    stays_.insert(home == place ? value : Value{});
+    if (home && home != place) note_distant_use(value, place, is_fixed);
+  }
+
+  HONE_NEVER_INLINE void note_distant_use(Value value, Block* place, bool is_fixed) {
     if (is_fixed && last_fixed_use_[value] == 0) last_fixed_use_.set(value, place->index + 1);
     const uint32_t latest = latest_[value];
-    if (place != home && latest != 0) place = regions_.common_dominator(function_.blocks()[latest - 1], place);
+    if (latest != 0) place = regions_.common_dominator(function_.blocks()[latest - 1], place);
     latest_.set(value, place->index + 1);
   }
 
   /// Null unless the instruction would run less often there.
   Block* choose_target(Value value, const Block* home) const {
-    if (latest_[value] <= home->index + 1) return nullptr;
+    if (stays_.contains(value) || latest_[value] <= home->index + 1) return nullptr;
     Block* latest = function_.blocks()[latest_[value] - 1];
     for (unsigned loops = 0; regions_.loop(latest) && regions_.loop(latest)->index > home->index; ++loops) {
       if (loops == max_loops_around_use) return nullptr;
@@ -128,7 +133,8 @@ class Sinker {
   Function& function_;
   Module& module_;
   const Regions& regions_;
-  // Both hold the index of a block plus one, or zero before the first use.
+  ValueSet stays_;  // has a use in its own block
+  // Both hold the index of a block plus one, or zero before the first use in another block.
   ValueMap<uint32_t> latest_;          // dominates all uses, if those that plan to move do
   ValueMap<uint32_t> last_fixed_use_;  // by an instruction that stays
   MovePlan plan_;

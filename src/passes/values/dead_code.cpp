@@ -28,43 +28,81 @@ class DeadCodeRemover {
       : function_(function),
         module_(function.module()),
         constructs_(constructs(function)),
-        live_(module_),
-        passed_(module_),
-        passed_list_(module_.arena()),
+        marks_(module_),
+        passed_(module_.arena()),
         late_(module_.arena()),
         debug_(module_.arena()),
-        is_live_block_(module_.arena(), function.blocks().size()),
+        blocks_(module_.arena(), function.blocks().size()),
         stores_(module_) {}
 
   Progress run() {
-    for (const Block* block : reversed(function_.blocks())) {
-      for (const Value value : function_.instructions_backward(block)) visit(value, block);
-    }
+    for (const Block* block : reversed(function_.blocks())) visit(block);
     while (!late_.empty()) {
       const Value value = late_.pop_back();
-      mark_needs(value, module_.block(value));
+      const Block* const block = module_.block(value);
+      mark_needs(value, module_[value], block);
+      mark_block(block);
+      if (block->is_header() && module_[value].next() == block->label) mark_ways_out(block);
     }
     if (!debug_.empty()) describe_dead_locals();
     return remove_dead();
   }
 
  private:
-  void visit(Value value, const Block* block) {
-    if (live_.contains(value) || (is_root(value, block) && live_.insert(value))) return mark_needs(value, block);
-    if (is_debug(module_.op(value))) return debug_.push_back(value);
-    passed_.insert(value);
-    passed_list_.push_back(value);
+  enum Mark : uint8_t {
+    Passed = 1,  // not live yet when the walk came by
+    Live,
+  };
+
+  struct BlockState {
+    bool is_live = false;
+    bool has_live_phi = false;
+  };
+
+  bool is_live(Value value) const { return marks_.has(value, Live); }
+  bool is_dead(Value value) const { return marks_.has(value, Passed); }
+
+  void visit(const Block* block) {
+    const Value branch = function_.terminator(block);
+    bool has_live_code = is_live(branch) || must_keep_branch(block);
+    if (has_live_code) {
+      marks_.set(branch, Live);
+      mark_needs(branch, module_[branch], block);
+      if (block->is_header()) mark_ways_out(block);
+    } else {
+      pass(branch);
+    }
+    for (const Value value : InstRange<false>(module_, module_[branch].previous(), block->label)) {
+      const Inst& inst = module_[value];
+      if (!is_live(value) && !take_as_root(value, inst)) continue;
+      mark_needs(value, inst, block);
+      has_live_code = true;
+    }
+    if (has_live_code) mark_block(block);
   }
 
-  bool is_root(Value value, const Block* block) {
-    const Inst& inst = module_[value];
-    if (is_removable_if_unused(inst) || is_debug(inst.op)) return false;
-    if (is_terminator(inst.op)) return must_keep_branch(block);
+  void pass(Value value) {
+    marks_.set(value, Passed);
+    passed_.push_back(value);
+  }
+
+  /// Marks an instruction that is live without a use, and sets any other aside. Returns which it is.
+  HONE_ALWAYS_INLINE bool take_as_root(Value value, const Inst& inst) {
+    if (is_debug(inst.op)) {
+      debug_.push_back(value);
+      return false;
+    }
+    const bool is_root = !is_removable_if_unused(inst) && has_effect(value, inst);
+    is_root ? marks_.set(value, Live) : pass(value);
+    return is_root;
+  }
+
+  bool has_effect(Value value, const Inst& inst) {
     if (inst.op == Op::FunctionCall) return effect(module_, inst) == Effect::Unknown;
     if (inst.op != Op::Store || inst.has(Flag::Volatile)) return true;
 
     const Value variable = root_pointer(module_, module_.operand(value, 0));
-    if (module_.op(variable) != Op::Variable || !module_.block(variable) || live_.contains(variable)) return true;
+    if (module_.op(variable) != Op::Variable || !module_.block(variable) || is_live(variable)) return true;
     stores_.add(variable, value);
     return false;
   }
@@ -78,7 +116,9 @@ class DeadCodeRemover {
   }
 
   HONE_ALWAYS_INLINE void mark(Value value) {
-    if (live_.insert(value) && passed_.contains(value)) late_.push_back(value);
+    const bool is_late = is_dead(value);
+    marks_.set(value, Live);
+    if (is_late) late_.push_back(value);
   }
 
   HONE_NEVER_INLINE void mark_edges_into(const Block* block) {
@@ -86,25 +126,27 @@ class DeadCodeRemover {
     for (const Edge edge : block->predecessors) mark(function_.terminator(edge.block));
   }
 
-  HONE_ALWAYS_INLINE void mark_needs(Value value, const Block* block) {
-    const Inst& inst = module_[value];
-    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) { mark(operand); });
-    if (!std::exchange(is_live_block_[block->index], true)) {
-      if (block->is_loop()) mark(function_.terminator(block));
-      if (const Block* const around = constructs_[block].construct) mark(function_.terminator(around));
-    }
+  HONE_ALWAYS_INLINE void mark_needs(Value value, const Inst& inst, const Block* block) {
+    module_.for_each_operand_or_none(inst, [&](Value operand) { mark(operand); });
     if (inst.op == Op::Phi) {
-      mark_edges_into(block);
+      // Once is enough for all the phis of a block.
+      if (!std::exchange(blocks_[block->index].has_live_phi, true)) mark_edges_into(block);
     } else if (inst.op == Op::Variable) {
       for (const Value store : stores_[value]) mark(store);
-    } else if (inst.next() == block->label && block->is_header()) {
-      mark_edges_into(block->merge);
-      mark_edges_into(block->continue_target);
-      if (block->is_loop()) mark_edges_into(block);
     }
   }
 
-  bool is_dead(Value value) const { return passed_.contains(value) && !live_.contains(value); }
+  void mark_block(const Block* block) {
+    if (std::exchange(blocks_[block->index].is_live, true)) return;
+    if (block->is_loop()) mark(function_.terminator(block));
+    if (const Block* const around = constructs_[block].construct) mark(function_.terminator(around));
+  }
+
+  void mark_ways_out(const Block* header) {
+    mark_edges_into(header->merge);
+    mark_edges_into(header->continue_target);
+    if (header->is_loop()) mark_edges_into(header);
+  }
 
   void describe_dead_locals() {
     Vector<Value> stores(module_.arena());
@@ -146,8 +188,8 @@ class DeadCodeRemover {
   Progress remove_dead() {
     Progress progress;
     Vector<Block*> dead_headers(module_.arena());
-    for (const Value value : passed_list_) {
-      if (live_.contains(value)) continue;
+    for (const Value value : passed_) {
+      if (is_live(value)) continue;
       if (!is_terminator(module_.op(value))) {
         progress.may_free_locals |= may_hold_back_local(module_[value]);
         function_.erase(value);
@@ -167,12 +209,11 @@ class DeadCodeRemover {
   Function& function_;
   Module& module_;
   const Constructs& constructs_;
-  ValueSet live_;
-  ValueSet passed_;  // what was not live yet when the walk came by
-  Vector<Value> passed_list_;
+  ValueMarks<Mark, Live> marks_;
+  Vector<Value> passed_;
   Vector<Value> late_;
   Vector<Value> debug_;
-  Vector<bool> is_live_block_;
+  Vector<BlockState> blocks_;
   Users stores_;  // of each local
 };
 

@@ -14,7 +14,20 @@ Value fold_constants(Module& module, Value value);
 /// A select that has no choice, or a round trip.
 Value fold_copy(const Module& module, const Inst& inst);
 
-/// Lets an integer operation take its operands from before a cast between signed and unsigned. Returns whether it did.
+/// The opcode says how these read their integers, and the operands' own signedness does not matter.
+inline bool ignores_signedness(Op op) {
+  switch (op) {
+    case Op::IAdd:
+    case Op::ISub:
+    case Op::IMul:
+    case Op::SNegate:
+    case Op::ConvertSToF:
+    case Op::ConvertUToF: return true;
+    default: return (op >= Op::IEqual && op <= Op::SLessThanEqual) || (op >= Op::ShiftRightLogical && op <= Op::Not);
+  }
+}
+
+/// Lets such an operation take its operands from before a cast between signed and unsigned. Returns whether it did.
 bool skip_sign_casts(Function& function, Value value);
 
 /// Extracts, and inserts and constructs of structs, arrays and matrices.

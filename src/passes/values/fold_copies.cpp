@@ -17,19 +17,6 @@ Value through(const Module& module, const Inst& inst, Op inner) {
   return module.op(inst.id(0)) == inner ? module.operand(inst.id(0), 0) : Value{};
 }
 
-/// The opcode says how these read their integers, and the operands' own signedness does not matter.
-bool ignores_signedness(Op op) {
-  switch (op) {
-    case Op::IAdd:
-    case Op::ISub:
-    case Op::IMul:
-    case Op::SNegate:
-    case Op::ConvertSToF:
-    case Op::ConvertUToF: return true;
-    default: return (op >= Op::IEqual && op <= Op::SLessThanEqual) || (op >= Op::ShiftRightLogical && op <= Op::Not);
-  }
-}
-
 bool only_changes_signedness(const Module& module, const Inst& cast) {
   const Type from = module.type(module.resolve(cast.id(0)));
   const Inst& before = module[scalar_type(module, from)];
@@ -54,7 +41,7 @@ bool skip_sign_casts(Function& function, Value value) {
   const Module& module = function.module();
   const Inst& inst = module[value];
   // A relaxed operand may have lost its high bits, which come back according to its signedness.
-  if (!ignores_signedness(inst.op) || inst.has(Flag::RelaxedPrecision)) return false;
+  if (inst.has(Flag::RelaxedPrecision)) return false;
   bool has_changed = false;
   for (size_t i = 0; i < inst.ids().size(); ++i) {
     const Inst& cast = module[inst.id(i)];

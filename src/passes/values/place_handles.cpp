@@ -22,10 +22,8 @@ class HandlePlacer {
     for (const Block* block : function_.blocks()) {
       for (const Value value : function_.instructions(block)) {
         const Inst& inst = module_[value];
-        bool lacks_handle = false;
-        module_.for_each_operand(
-            inst, [&](Value operand, uint32_t /*position*/) { lacks_handle |= is_foreign(operand, block); });
-        if (lacks_handle) serve(value, block);
+        const auto is_foreign = [&](Value operand) { return latest_[operand] && module_.block(operand) != block; };
+        if (latest_.has_operand_of(module_, inst) && std::ranges::any_of(inst.ids(), is_foreign)) serve(value, block);
         if (module_[inst.type].has(Flag::Handle) && can_make_again(module_, value)) latest_.set(value, value);
       }
     }
@@ -33,8 +31,6 @@ class HandlePlacer {
   }
 
  private:
-  bool is_foreign(Value value, const Block* block) const { return latest_[value] && module_.block(value) != block; }
-
   void serve(Value user, const Block* block) {
     if (is_debug(module_.op(user))) return lose_value(function_, user);
     if (module_.op(user) == Op::Phi) return;

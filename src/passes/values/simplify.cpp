@@ -83,18 +83,17 @@ class Simplifier {
   void visit(Value value, Block* block) {
     const Inst& inst = module_[value];
     uint8_t nearness = 0;
-    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) {
-      nearness = std::max<uint8_t>(nearness, module_.novelty(operand) & ~Pool::edited);
-    });
+    module_.for_each_operand_or_none(
+        inst, [&](Value operand) { nearness = std::max<uint8_t>(nearness, module_.novelty(operand) & ~Pool::edited); });
     // Whether a phi folds also depends on what dominates it.
     if (nearness == 0 && module_.novelty(value) != Pool::edited && inst.op != Op::Phi)
       return number(value, inst, block);
     rewriter_.settle(value, [&](Value next) { improve(next, block, nearness); });
   }
 
+  /// The operands must be up to date.
   void improve(Value value, Block* block, uint8_t nearness) {
     const Inst& inst = module_[value];
-    module_.operands(inst);
     if (is_access_chain(inst.op) && is_access_chain(module_.op(inst.id(0))) &&
         permitted_.has(Transformation::CombineAccessChains))
       combine_chains(value, inst);
@@ -169,14 +168,10 @@ class Simplifier {
   }
 
   Value fold_operation(Value value, const Inst& inst) {
-    size_t constants = 0;
-    bool has_casts = false;
-    for (const Value operand : inst.ids()) {
-      constants += is_constant(module_.op(operand)) ? 1 : 0;
-      has_casts |= module_.op(operand) == Op::Bitcast;
-    }
-    if (has_casts && skip_sign_casts(function_, value)) note_fired(module_, folding_name());
-    const Value folded = constants == inst.ids().size() ? fold_constants(module_, value) : Value{};
+    const auto is_known = [&](Value operand) { return is_constant(module_.op(operand)); };
+    const bool are_constants = is_known(inst.id(0)) && std::ranges::all_of(inst.ids(), is_known);
+    if (ignores_signedness(inst.op) && skip_sign_casts(function_, value)) note_fired(module_, folding_name());
+    const Value folded = are_constants ? fold_constants(module_, value) : Value{};
     return folded ? folded : fold_copy(module_, inst);
   }
 

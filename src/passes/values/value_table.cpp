@@ -20,6 +20,17 @@ constexpr auto commutativity = [] {
   return table;
 }();
 
+/// The first two operands count in either order, which spares asking whether they commute.
+HONE_ALWAYS_INLINE uint64_t hash_of(const Inst& inst, const Block* block) {
+  const auto [a, b, c] = inst.first_words();
+  const uint64_t pair = uint64_t{a.index ^ b.index} << 32 | (a.index + b.index);
+  const uint64_t place = inst.op == Op::Phi ? block->index : 0;
+  const uint64_t rest = (uint64_t{inst.type.index} << 10 ^ static_cast<uint64_t>(inst.op)) << 32 | c.index;
+  const uint64_t hash = mix_hash(mix_hash(0, rest + (place << 16)), pair);
+  if (inst.operand_count() <= Inst::few || is_commutative(inst.op)) return hash;
+  return mix_hash(hash, hash_instruction(inst.op, inst.type, inst.ids(), inst.literals()));
+}
+
 }  // namespace
 
 bool is_commutative(Op op) { return commutativity[static_cast<unsigned>(op)]; }
@@ -31,7 +42,7 @@ ValueTable::ValueTable(Function& function, const Dominance& dominance, const Con
       constructs_(constructs),
       table_(function.arena(), function.size()) {}
 
-bool ValueTable::can_number(const Inst& inst) const {
+HONE_ALWAYS_INLINE bool ValueTable::can_number(const Inst& inst) const {
   const Effect kind = effect(inst.op);
   if (kind == Effect::Pure || kind == Effect::Derivative || inst.op == Op::Phi) return true;
   if (inst.op == Op::FunctionCall)
@@ -40,6 +51,14 @@ bool ValueTable::can_number(const Inst& inst) const {
   // Such a load expects memory to be written from outside this shader.
   if (!inst.literals().empty() && has_bit(inst.literal(0), spv::MemoryAccess::NonPrivatePointer)) return false;
   return module_[root_pointer(module_, inst.id(0))].has(Flag::ReadOnly);
+}
+
+HONE_NEVER_INLINE bool ValueTable::is_equal(Value earlier, const Inst& inst, const Block* block) const {
+  const Inst& other = module_[earlier];
+  if (other.op != inst.op || other.type != inst.type) return false;
+  if (inst.op == Op::Phi && module_.block(earlier) != block) return false;
+  if (is_commutative(inst.op) && other.id(0) == inst.id(1) && other.id(1) == inst.id(0)) return true;
+  return same_instruction(other, inst);
 }
 
 HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
@@ -57,19 +76,7 @@ HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const B
 
 Value ValueTable::find_or_add(Value value, const Inst& inst, Block* block) {
   if (!can_number(inst)) return {};
-  const std::span<const Value> ids = inst.ids();
-  const bool commutes = is_commutative(inst.op);
-  const bool is_phi = inst.op == Op::Phi;
-  uint64_t hash = commutes && ids[1].index < ids[0].index ? hash_instruction(inst.op, inst.type, {ids[1], ids[0]}, {})
-                                                          : hash_instruction(inst.op, inst.type, ids, inst.literals());
-  if (is_phi) hash = mix_hash(hash, block->index);
-
-  Value& slot = table_.find(hash, [&](Value candidate) {
-    const Inst& other = module_[candidate];
-    if (other.op != inst.op || other.type != inst.type || (is_phi && module_.block(candidate) != block)) return false;
-    if (commutes && other.id(0) == ids[1] && other.id(1) == ids[0]) return true;
-    return same_operands(other.ids(), ids) && same_operands(other.literals(), inst.literals());
-  });
+  Value& slot = table_.find(hash_of(inst, block), [&](Value earlier) { return is_equal(earlier, inst, block); });
   if (!slot || !can_reuse(slot, value, block)) {
     slot = value;
     return {};

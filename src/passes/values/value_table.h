@@ -25,6 +25,7 @@ class ValueTable {
 
  private:
   bool can_number(const Inst& inst) const;
+  bool is_equal(Value earlier, const Inst& inst, const Block* block) const;
   bool can_reuse(Value earlier, Value value, const Block* block) const;
 
   Function& function_;

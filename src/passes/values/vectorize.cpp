@@ -7,11 +7,11 @@
 #include <algorithm>
 
 #include "analysis/demands.h"
+#include "analysis/shared_values.h"
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/decorations.h"
 #include "ir/effects.h"
-#include "ir/value_map.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -103,16 +103,8 @@ class Vectorizer {
   /// Counted once, and only if some construct looks promising. A rewrite leaves each scalar with no more uses than
   /// before.
   bool has_one_use(Value value) {
-    if (!use_counts_) {
-      use_counts_.emplace(module_);
-      for (const Block* block : function_.blocks()) {
-        for (const Value user : function_.instructions(block)) {
-          if (is_debug(module_.op(user))) continue;
-          for (const Value operand : module_.operands(user)) use_counts_->set(operand, (*use_counts_)[operand] + 1);
-        }
-      }
-    }
-    return (*use_counts_)[value] == 1;
+    if (!uses_) uses_.emplace(function_, SharedValues::Repeats::Count);
+    return uses_->has_one_use(value);
   }
 
   std::span<const Value> lanes(const Bundle& bundle) const { return {bundle.lanes.data(), width_}; }
@@ -236,7 +228,7 @@ class Vectorizer {
   Function& function_;
   Module& module_;
   Vector<Bundle> bundles_;  // each after the one that it is an operand of
-  std::optional<ValueMap<uint32_t>> use_counts_;
+  std::optional<SharedValues> uses_;
   Value construct_{};
   uint32_t width_ = 0;
 };

@@ -99,6 +99,7 @@ class WebSplitter {
 
   void note_uses(Value user) {
     const Inst& inst = module_[user];
+    if (!number_of_.has_operand_of(module_, inst)) return;
     module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
       const uint32_t number = number_of_[operand];
       if (number == 0 || is_debug(inst.op) || (demands_ && (*demands_)[user] == Demand::Nothing)) return;

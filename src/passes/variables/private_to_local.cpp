@@ -104,6 +104,7 @@ void PrivateLocalizer::find_uses(Function& function, Vector<const Function*>& ca
       const Inst& inst = module_[user];
       if (inst.op == Op::Phi) phis.push_back(user);
       if (inst.op == Op::FunctionCall) callees.push_back(&callee(module_, user));
+      if (!candidate_of_.has_operand_of(module_, inst)) continue;
       module_.for_each_operand(inst, [&](Value operand, uint32_t position) {
         if (const uint32_t number = candidate_of_[operand]) note_use(user, inst, position, number);
       });
