@@ -48,7 +48,7 @@ Guards::Guards(const Function& function, const Dominance& dominance)
 Relations Guards::on(Value subject, const Block* block) {
   Relations found;
   if (!block || block == function_.entry()) return found;
-  file_down_to(block);
+  if (is_filed_.empty() || !is_filed_[block->index]) file_down_to(block);
   uint32_t at = innermost(subject, block);
   for (unsigned count = 0; at != 0 && count < max_guards_applied; ++count, at = guards_[at].outer) {
     found.add(guards_[at].relation);

@@ -29,7 +29,7 @@ class Scan {
     if (number_of_[first] == 0) return;
     // Nearly every use is a plain load or store.
     const Pointer pointer = pointers_[number_of_[first]];
-    if (!moves_target(inst, module_.type(second), pointer)) return note_uses(user, inst);
+    if (!moves_target(inst, module_.type(second), pointer)) return note_use(user, inst, first, 0);
     add_access(user, inst, first, pointer);
   }
 
@@ -63,7 +63,7 @@ class Scan {
     if (address != local.variable) local.is_written_in_part |= is_store;
   }
 
-  void note_use(Value user, const Inst& inst, Value address, uint32_t position) {
+  HONE_NEVER_INLINE void note_use(Value user, const Inst& inst, Value address, uint32_t position) {
     const Pointer pointer = pointers_[number_of_[address]];
     const Type stored = inst.op == Op::Store ? module_.type(module_.operand(user, 1)) : Type{};
     if (position == 0 && moves_target(inst, stored, pointer)) return add_access(user, inst, address, pointer);

@@ -1,6 +1,6 @@
 // A value's facts follow from those of its operands, as the conditions above it narrow them. An attempt that meets an
-// operand without facts puts that on a stack, and is made again later. So nothing recurses, and each value is tried a
-// few times at most.
+// operand without facts works those out first. Past a small depth it puts the operand on a stack, and is made again
+// later. So recursion is bounded, and each value is tried a few times at most.
 //
 // No facts go around a loop. A loop's phi is known from the last instruction before its back edge alone, or as an
 // induction variable.
@@ -14,6 +14,8 @@
 
 namespace hone {
 namespace {
+
+constexpr unsigned max_attempt_depth = 12;
 
 template <class N>
 constexpr bool are_floats = std::is_same_v<N, Floats>;
@@ -143,10 +145,27 @@ template <class N>
 typename N::Facts Ranges::as_defined(const N& numbers, Value value) {
   if (!holds_numbers(module_, value, numbers)) return numbers.any();
   if (!module_.block(value)) return facts_of_constant(module_, numbers, value);
-  if (is_kept(value)) return std::get<Vector<typename N::Facts>>(kept_)[slots_[value].place - 1];
-  if (slots_[value].is_in_progress == 0 && (!horizon_ || is_made_before(module_, dominance_, value, horizon_)))
-    pending_.push_back(value);
-  return numbers.any();
+  if (!is_kept(value) && !work_out(numbers, value)) return numbers.any();
+  return std::get<Vector<typename N::Facts>>(kept_)[slots_[value].place - 1];
+}
+
+template <class N>
+bool Ranges::work_out(const N& numbers, Value value) {
+  if (slots_[value].is_in_progress != 0 || (horizon_ && !is_made_before(module_, dominance_, value, horizon_)))
+    return false;
+  const bool goes_deeper = depth_ < max_attempt_depth && is_complete();
+  pending_.push_back(value);
+  if (!goes_deeper) return false;
+
+  const auto pending_at_start = pending_at_start_;
+  const Block* const horizon = std::exchange(horizon_, nullptr);
+  ++depth_;
+  const bool is_done = try_to_keep(numbers, value);
+  --depth_;
+  horizon_ = horizon;
+  pending_at_start_ = pending_at_start;
+  if (is_done) pending_.pop_back();
+  return is_done;
 }
 
 template <class N>

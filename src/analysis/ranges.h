@@ -56,6 +56,9 @@ class Ranges {
   auto until_complete(Attempt attempt);
   template <class N>
   bool try_to_keep(const N& numbers, Value value);
+  /// Returns whether the facts are kept now. If they can be had later, the value is pending.
+  template <class N>
+  bool work_out(const N& numbers, Value value);
   bool is_kept(Value value) const;
   /// False once an attempt has met a value whose facts are still to be worked out. What it finds is then dropped.
   bool is_complete() const { return pending_.size() == pending_at_start_; }
@@ -108,6 +111,7 @@ class Ranges {
   Vector<Value> pending_;
   uint32_t pending_at_start_ = 0;
   const Block* horizon_ = nullptr;  // a loop header: what is made from there on is not looked into
+  unsigned depth_ = 0;              // of attempts within attempts
 };
 
 }  // namespace hone

@@ -27,14 +27,14 @@ class SharedValues {
   bool is_shared(Value value) const { return uses_.has(value, Several); }
   bool has_one_use(Value value) const { return uses_.has(value, One); }
 
-  void add_use(Value value) { uses_.set(value, static_cast<Uses>(One + uses_.has_any(value))); }
+  void add_use(Value value) { uses_.set(value, uses_[value] == None ? One : Several); }
   void add_uses_of(Value replaced, Value value) {
-    if (uses_.has_any(replaced)) add_use(value);
+    if (uses_[replaced] != None) add_use(value);
     if (is_shared(replaced)) add_use(value);
   }
 
  private:
-  enum Uses : uint8_t { One = 1, Several };
+  enum Uses : uint8_t { None, One, Several };
 
   ValueMarks<Uses, Several> uses_;
 };

@@ -98,7 +98,10 @@ Value Decoder::decode() {
   const Type type = about.has_type ? result_type() : Type{};
   const size_t count = operands().size();
   const bool only_ids = about.tail == OperandTail::Ids || (count == about.leading_ids && count == about.required);
-  const bool has_ids_first = about.group != OpGroup::Internal && (only_ids || about.tail == OperandTail::Literals);
+  const bool is_aligned_access = (op_ == Op::Load || op_ == Op::Store) && count == about.leading_ids + 2U &&
+                                 operands_[about.leading_ids] == static_cast<Word>(spv::MemoryAccess::Aligned);
+  const bool has_ids_first =
+      about.group != OpGroup::Internal && (only_ids || about.tail == OperandTail::Literals || is_aligned_access);
   const Value value = has_ids_first ? decode_ids_first(op_, type, operands(), only_ids ? count : about.leading_ids)
                                     : decode_by_layout(type, 0);
   return about.has_result ? define(value) : value;

@@ -35,7 +35,7 @@ Encoder::Encoder(Module& module, bool renumber)
   for (uint32_t index = 0; renumber && index < module.size(); ++index) module.set_source_id({index}, 0);
 }
 
-void Encoder::write(Vector<Word>& out, Value value) {
+void Encoder::write_any(Vector<Word>& out, Value value) {
   const Inst& inst = module_[value];
   const OpInfo& about = info(inst.op);
   const size_t operand_count = inst.ids().size() + inst.literals().size();

@@ -19,7 +19,19 @@ class Encoder {
   Word bound() const { return bound_; }
 
   /// Writes an instruction whose operands are complete: any but a phi, a branch or a function.
-  void write(Vector<Word>& out, Value value);
+  HONE_ALWAYS_INLINE void write(Vector<Word>& out, Value value) {
+    const Inst& inst = module_[value];
+    const OpInfo& about = info(inst.op);
+    const std::span<const Value> ids = inst.ids();
+    const std::span<const Word> literals = inst.literals();
+    const bool has_ids_first = literals.empty() || ids.size() <= about.leading_ids;
+    if (about.group != OpGroup::Core || !about.has_type || !has_ids_first) return write_any(out, value);
+    Word* to = start(out, inst.op, 3 + inst.operand_count());
+    *to++ = id(inst.type);
+    *to++ = define(value);
+    for (const Value operand : ids) *to++ = id(module_.resolve(operand));
+    for (const Word literal : literals) *to++ = literal;
+  }
 
   /// Opens an instruction of `count` words, and returns where the words after the first go.
   static Word* start(Vector<Word>& out, Op op, size_t count) {
@@ -44,6 +56,7 @@ class Encoder {
 
   static constexpr Flags written_flags = obligations | permissions | Flags{Flag::Annotated};
 
+  void write_any(Vector<Word>& out, Value value);
   void write_annotations(Value value);
   void write_operands(Word* to, const Inst& inst, size_t skipped);
 

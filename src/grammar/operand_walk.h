@@ -56,10 +56,10 @@ WalkResult walk_parameters(OperandKind kind, Word value, Cursor& cursor) {
 }
 
 template <OperandCursor Cursor>
-WalkResult walk_operand(OperandKind kind, Cursor& cursor) {
+WalkResult walk_special_operand(OperandKind kind, Cursor& cursor) {
   switch (category(kind)) {
-    case OperandCategory::Id: cursor.id(kind); break;
-    case OperandCategory::Literal: cursor.literal(kind); break;
+    case OperandCategory::Id:
+    case OperandCategory::Literal: break;  // the caller takes these
     case OperandCategory::String:
       while (!ends_string(cursor.literal(kind))) {
         if (cursor.done()) return {WalkResult::UnterminatedString, kind};
@@ -103,7 +103,13 @@ WalkResult walk_operands(Layout operands, Cursor& cursor) {
       return spec.quantifier == Quantifier::One ? WalkResult{WalkResult::MissingOperand, spec.kind} : WalkResult{};
     }
     do {
-      if (const WalkResult result = detail::walk_operand(spec.kind, cursor); !result) return result;
+      if (category(spec.kind) == OperandCategory::Id) {
+        cursor.id(spec.kind);
+      } else if (category(spec.kind) == OperandCategory::Literal) {
+        cursor.literal(spec.kind);
+      } else if (const WalkResult result = detail::walk_special_operand(spec.kind, cursor); !result) {
+        return result;
+      }
     } while (spec.quantifier == Quantifier::Any && !cursor.done());
   }
   return {};

@@ -4,13 +4,6 @@
 namespace hone {
 namespace {
 
-/// The blocks to visit from a block, last in the order first: merge, continue target, then successors backward.
-Block* child_to_visit(const Block* block, uint32_t step, bool structured) {
-  if (step == 0) return structured ? block->merge : nullptr;
-  if (step == 1) return structured ? block->continue_target : nullptr;
-  return block->successor(block->successors.size() + 1 - step);
-}
-
 /// How the code directly inside a construct with one way in comes to an end.
 struct Spine {
   Block* fork = nullptr;  // the first branch without a merge that has two ways on within the construct, or to its merge
@@ -53,27 +46,33 @@ bool needs_edge_from(const Block* header, const Block* target) {
 }
 
 Vector<Block*> structured_order(const Function& function) {
-  struct Frame {
+  struct Task {
     Block* block;
-    uint32_t step;
+    bool is_finish;
   };
   const bool structured = function.module().has(Feature::Structured);
   const size_t count = function.blocks().size();
   Vector<bool> seen(function.arena(), count);
-  Vector<Frame> stack(function.arena());
+  Vector<Task> stack(function.arena(), 1, {function.entry(), false});
   Vector<Block*> order(function.arena());
   order.reserve(count);
-
-  seen[0] = true;
-  stack.push_back({function.entry(), 0});
+  const auto plan_visit = [&](Block* block) {
+    if (block && !seen[block->index]) stack.push_back({block, false});
+  };
+  stack.reserve(count);
   while (!stack.empty()) {
-    Frame& top = stack.back();
-    if (top.step == top.block->successors.size() + 2) {
-      order.push_back(stack.pop_back().block);
-    } else if (Block* const child = child_to_visit(top.block, top.step++, structured); child && !seen[child->index]) {
-      seen[child->index] = true;
-      stack.push_back({child, child->is_header() ? 0U : 2U});
+    const auto [block, is_finish] = stack.back();
+    if (is_finish || std::exchange(seen[block->index], true)) {
+      stack.pop_back();
+      if (is_finish) order.push_back(block);
+      continue;
     }
+    // What is planned last is visited first, and so comes last in the order.
+    stack.back().is_finish = true;
+    for (const Edge edge : block->successors) plan_visit(edge.block);
+    if (!structured || !block->is_header()) continue;
+    plan_visit(block->continue_target);
+    plan_visit(block->merge);
   }
   std::ranges::reverse(order);
   return order;

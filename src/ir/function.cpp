@@ -12,12 +12,6 @@ Function::Function(Module& module, Value declaration, uint32_t number)
       blocks_(module.arena()),
       erased_(module.arena()) {}
 
-Value Function::body(const Block* block) const {
-  Value at = first(block);
-  while (module_.op(at) == Op::Phi || is_variable(module_.op(at))) at = module_[at].next();
-  return at;
-}
-
 void Function::inherit_leftovers(Function& donor) {
   for (const Value parameter : donor.parameters_) retire(parameter);
   erased_.append(donor.erased_);

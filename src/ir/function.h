@@ -72,7 +72,11 @@ class Function {
 
   Value first(const Block* block) const { return module_[block->label].next(); }
   /// The first instruction that is neither a phi nor a variable.
-  Value body(const Block* block) const;
+  Value body(const Block* block) const {
+    Value at = first(block);
+    while (module_.op(at) == Op::Phi || is_variable(module_.op(at))) at = module_[at].next();
+    return at;
+  }
   Value terminator(const Block* block) const { return module_[block->label].previous(); }
   bool has_phis(const Block* block) const { return module_.op(first(block)) == Op::Phi; }
   bool has_variables() const { return is_variable(module_.op(first(entry()))); }

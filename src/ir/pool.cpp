@@ -24,11 +24,11 @@ Pool::Pool(Arena& arena, size_t expected_size)
       records_(static_cast<Inst*>(arena.allocate(capacity_ * sizeof(Inst)))),
       replacements_(arena),
       sides_(arena),
-      novelties_(arena),
+      edited_(arena),
       locations_(arena) {
   replacements_.reserve(expected_size + side_table_step);
   sides_.reserve(expected_size + side_table_step);
-  novelties_.reserve(expected_size + side_table_step);
+  edited_.reserve(expected_size + side_table_step);
   create(Op::Nop, {});
 }
 
@@ -36,7 +36,7 @@ void Pool::grow_side_tables() {
   if (size_ == capacity_) throw PoolIsFull();
   replacements_.extend(side_table_step);
   sides_.extend(side_table_step);
-  novelties_.extend(side_table_step);
+  edited_.extend(side_table_step);
   map_tables.grow_to(sides_.size());
   mark_tables.grow_to(sides_.size());
 }
@@ -52,7 +52,7 @@ void Pool::clone_outside_parts(Value original, Value copy) {
 
 void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
   Inst& inst = record(value);
-  novelties_[value.index] = edited;
+  set_edited(value, true);
   Inst fresh = inst;
   fresh.op = op;
   reserve_operands(fresh, ids.size(), literals.size());
@@ -63,9 +63,7 @@ void Pool::rewrite(Value value, Op op, Ids ids, Literals literals) {
 
 void Pool::resize_ids(Value value, size_t count) {
   Inst& inst = record(value);
-  const auto room = [](size_t words) {
-    return words <= Inst::few ? 0 : Arena::block_size(words * sizeof(Word));
-  };
+  const auto room = [](size_t words) { return words <= Inst::few ? 0 : Arena::block_size(words * sizeof(Word)); };
   if (count > max_phi_predecessors) throw Unsupported("a block has too many predecessors for a phi");
   if (room(count) == room(inst.id_count_)) {
     inst.id_count_ = static_cast<uint16_t>(count);
@@ -94,7 +92,7 @@ void Pool::update_operands(const Inst& inst) const {
     operand = is_replaced(next) ? follow_replacements(operand) : next;
   }
   // A record does not hold its own index, but its neighbour in a block does.
-  if (inst.next_ && !is_freed(inst.next_)) novelties_[record(inst.next_).previous_.index] = edited;
+  if (inst.next_ && !is_freed(inst.next_)) edited_[record(inst.next_).previous_.index] = true;
 }
 
 Value Pool::append_annotation(Value ring, Value annotation) {

@@ -90,7 +90,7 @@ class Pool {
 
   std::span<Value> ids_to_fill(Value value) {
     Inst& inst = record(value);
-    novelties_[value.index] = edited;
+    set_edited(value, true);
     return {inst.storage(), inst.id_count_};
   }
   /// For a new record: its ids, and then its literals.
@@ -176,10 +176,9 @@ class Pool {
   Block* block(Value value) const { return sides_[value.index].block; }
   void set_block(Value value, Block* block) { sides_[value.index].block = block; }
 
-  /// Making or editing an instruction sets this to `edited`. The simplifier lowers it, and so knows what it may skip.
-  static constexpr uint8_t edited = 0x80;
-  uint8_t novelty(Value value) const { return static_cast<uint8_t>(novelties_[value.index]); }
-  void set_novelty(Value value, uint8_t novelty) { novelties_[value.index] = novelty; }
+  /// Making or editing an instruction sets this. The simplifier clears it, and so knows what it may skip.
+  bool is_edited(Value value) const { return edited_[value.index]; }
+  void set_edited(Value value, bool is_edited) { edited_[value.index] = is_edited; }
 
   /// The result id in the input, or zero.
   Word source_id(Value value) const { return sides_[value.index].id; }
@@ -268,7 +267,7 @@ class Pool {
     }
     replacements_[value.index] = {};
     sides_[value.index] = {};
-    novelties_[value.index] = edited;
+    set_edited(value, true);
     return value;
   }
 
@@ -282,8 +281,7 @@ class Pool {
   }
 
   void release_operands(const Inst& inst) {
-    if (inst.operand_count() > Inst::few)
-      arena_.release(inst.storage(), inst.operand_count() * sizeof(Word));
+    if (inst.operand_count() > Inst::few) arena_.release(inst.storage(), inst.operand_count() * sizeof(Word));
   }
 
   static void copy_operands(Inst& inst, Ids ids, Literals literals) {
@@ -303,8 +301,8 @@ class Pool {
   Inst* records_;  // one array that never moves: the walks spend a tenth of their time on finding records otherwise
   mutable Vector<Value> replacements_;
   Vector<Side> sides_;
-  mutable Vector<uint16_t> novelties_;  // a store to a byte could change anything, for all that a compiler knows
-  Vector<LocationId> locations_;        // empty in a module without debug information
+  mutable Vector<bool> edited_;
+  Vector<LocationId> locations_;  // empty in a module without debug information
   uint32_t size_ = 0;
   Value first_free_{};
   uint32_t free_count_ = 0;

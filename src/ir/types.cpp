@@ -39,24 +39,9 @@ Flags own_flags(const Module& module, const Inst& type) {
 
 }  // namespace
 
-uint32_t member_count(const Module& module, Type type) {
-  const Inst& inst = module[type];
-  switch (inst.op) {
-    case Op::TypeVector:
-    case Op::TypeMatrix: return inst.literal(0);
-    case Op::TypeStruct: return static_cast<uint32_t>(inst.ids().size());
-    case Op::TypeArray: {
-      const uint64_t length = integer_value(module, inst.id(1)).value_or(0);
-      return length <= INT32_MAX ? static_cast<uint32_t>(length) : 0;
-    }
-    default: return 0;
-  }
-}
-
-Type member_type(const Module& module, Type type, uint64_t index) {
-  if (index >= member_count(module, type)) return {};
-  const Inst& inst = module[type];
-  return inst.id(inst.op == Op::TypeStruct ? index : 0);
+uint32_t array_length(const Module& module, const Inst& array) {
+  const uint64_t length = integer_value(module, array.id(1)).value_or(0);
+  return length <= INT32_MAX ? static_cast<uint32_t>(length) : 0;
 }
 
 void classify_type(Module& module, Type type) {

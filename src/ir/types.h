@@ -41,11 +41,23 @@ inline bool can_phi(const Module& module, Type type) {
   return type && !module[type].flags.has_any({Flag::Opaque, Flag::StorageOnly});
 }
 
+/// Zero unless that is known now.
+uint32_t array_length(const Module& module, const Inst& array);
+
 /// Zero unless the type is a vector, matrix, struct or array whose size is known now.
-uint32_t member_count(const Module& module, Type type);
+inline uint32_t member_count(const Module& module, Type type) {
+  const Inst& inst = module[type];
+  if (inst.op == Op::TypeVector || inst.op == Op::TypeMatrix) return inst.literal(0);
+  if (inst.op == Op::TypeStruct) return static_cast<uint32_t>(inst.ids().size());
+  return inst.op == Op::TypeArray ? array_length(module, inst) : 0;
+}
 
 /// None unless `index` is below `member_count`.
-Type member_type(const Module& module, Type type, uint64_t index);
+inline Type member_type(const Module& module, Type type, uint64_t index) {
+  if (index >= member_count(module, type)) return {};
+  const Inst& inst = module[type];
+  return inst.id(inst.op == Op::TypeStruct ? index : 0);
+}
 
 /// Works out a type's flags from its operands and decorations. `Module::add_global` does that for each new one.
 void classify_type(Module& module, Type type);

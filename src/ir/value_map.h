@@ -44,8 +44,7 @@ class ValueMap {
   ScratchTables<uint32_t>::Table& table_;
 };
 
-/// Gives each value one of a few marks, and is cheaper to write than a map. `Mark` is an enumeration that starts at 1,
-/// and `Last` its greatest.
+/// Gives each value a small number up to `Last`, which is cheaper to write than a map. All start at zero.
 template <class Mark, Mark Last>
 class ValueMarks {
  public:
@@ -62,15 +61,18 @@ class ValueMarks {
   ValueMarks& operator=(const ValueMarks&) = delete;
   ~ValueMarks() { table_.is_lent = false; }
 
+  Mark operator[](Value value) const {
+    return static_cast<Mark>(std::max<int64_t>(table_.entries[value.index] - base_, 0));
+  }
+  /// For any mark but zero.
   bool has(Value value, Mark mark) const { return table_.entries[value.index] == stamp(mark); }
-  bool has_any(Value value) const { return table_.entries[value.index] > base_; }
   void set(Value value, Mark mark) { table_.entries[value.index] = stamp(mark); }
 
  private:
-  uint16_t stamp(Mark mark) const { return static_cast<uint16_t>(base_ + static_cast<uint32_t>(mark)); }
+  uint16_t stamp(Mark mark) const { return static_cast<uint16_t>(base_ + mark); }
 
   ScratchTables<uint16_t>::Table& table_;
-  uint64_t base_;  // of a type that no store to a record or a table can alias
+  int64_t base_;  // of a type that no store to a record or a table can alias
 };
 
 class ValueSet {

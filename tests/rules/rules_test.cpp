@@ -93,7 +93,9 @@ TEST(Rewriter, EndsAndNamesTheRulesOfACycle) {
             ReturnValue %r
   )");
   Rewriter rewriter(in.function(), dominance(in.function()), {}, cyclic_rules);
-  const auto rewrite = [&] { rewriter.settle(in.value("r"), [&](Value value) { rewriter.apply(value); }); };
+  const auto rewrite = [&] {
+    for (Value value = in.value("r"); value; value = rewriter.next_pending()) rewriter.apply(value);
+  };
   if (checked_build) {
     EXPECT_THAT(rewrite,
                 testing::ThrowsMessage<InternalError>(testing::EndsWith(": rule:to_difference rule:to_negation")));

@@ -14,10 +14,10 @@ void apply_late_rules(Function& function, bool fuse_multiply_add) {
   if (fuse_multiply_add) occasions.add(algebra::Occasion::FuseMultiplyAdd);
   algebra::Rewriter rewriter(function, dominance(function), occasions);
   for (const Block* block : function.blocks()) {
-    for (const Value value : function.instructions(block)) {
-      rewriter.settle(value, [&](Value next) {
-        if (rewriter.apply(next)) note_fired(function.module(), Transformation::Algebraic);
-      });
+    for (Value value : function.instructions(block)) {
+      for (rewriter.start(); value; value = rewriter.next_pending()) {
+        if (rewriter.apply(value)) note_fired(function.module(), Transformation::Algebraic);
+      }
     }
   }
 }

@@ -24,7 +24,7 @@ std::span<const uint16_t> Matcher::candidates(Value root) const {
   const Inst& top = module_[root];
   NodeIndex node = roots_[key(top)];
   while (node < leaf_bit) {
-    const Fork& fork = table_.forks[node];
+    const Fork fork = table_.forks[node];
     const Inst* inst = &top;
     unsigned path = fork.path;
     do {

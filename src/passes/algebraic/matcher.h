@@ -54,7 +54,7 @@ class Matcher {
   bool is_granted(Value value, Freedoms needs) const;
 
   const Module& module_;
-  const RuleTable& table_;
+  const RuleTable table_;  // a copy saves a load at each step
   const NodeIndex* roots_;
 };
 

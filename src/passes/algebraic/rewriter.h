@@ -15,15 +15,13 @@ class Rewriter {
   /// Tries the rules. If one fires, the instruction has been replaced, or else is pending with all that was built.
   bool apply(Value value) { return matcher_.may_match(module_.op(value)) && try_rules(value); }
 
-  /// Calls `visit`, which may call `apply`, for `value` and then for whatever becomes pending, operands first.
-  template <class Visit>
-  void settle(Value value, Visit visit) {
-    firings_ = 0;
-    visit(value);
-    while (!pending_.empty()) {
-      module_.operands(pending_.back());
-      visit(pending_.pop_back());
-    }
+  /// Comes before each instruction of the function, and covers all that becomes pending from it.
+  void start() { firings_ = 0; }
+  /// Operands come before their users, and are up to date. None at the end.
+  Value next_pending() {
+    if (pending_.empty()) return {};
+    module_.operands(pending_.back());
+    return pending_.pop_back();
   }
 
  private:

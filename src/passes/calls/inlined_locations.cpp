@@ -9,15 +9,14 @@ InlinedLocations::InlinedLocations(Module& module)
     : module_(module),
       has_literal_lines_(module.debug_import &&
                          module.extended_set(module.debug_import) != ExtendedSet::ShaderDebugInfo),
-      translations_(module.arena()),
-      extended_(module) {}
+      translations_(module.arena()) {}
 
 void InlinedLocations::start(Value call) {
   call_ = module_.locations[module_.location(call)];
   is_active_ = bool(call_.scope);
   call_site_ = {};
   ++call_number_;
-  extended_.clear();
+  if (is_active_) extended_.emplace(module_);
 }
 
 LocationId InlinedLocations::translate_scope(LocationId original) {
@@ -50,20 +49,21 @@ Value InlinedLocations::call_site() {
 
 // Code that was inlined before has a chain of calls already. The copy of that chain ends in this call.
 Value InlinedLocations::extend_chain(Value inlined_at) {
+  ValueMap<Value>& extended = *extended_;
   const auto is_link = [&](Value value) {
     const Inst& inst = module_[value];
     return inst.op == Op::DebugInfo && inst.literal_as<spv::DebugOp>(0) == spv::DebugOp::InlinedAt &&
            inst.ids().size() >= outer_position();
   };
   Vector<Value> chain(module_.arena());
-  for (; spare_links_ != 0 && is_link(inlined_at) && !extended_[inlined_at]; --spare_links_) {
+  for (; spare_links_ != 0 && is_link(inlined_at) && !extended[inlined_at]; --spare_links_) {
     chain.push_back(inlined_at);
-    extended_.set(inlined_at, call_site());
+    extended.set(inlined_at, call_site());
     const std::span<const Value> ids = module_[inlined_at].ids();
     inlined_at = ids.size() > outer_position() ? ids[outer_position()] : Value{};
   }
 
-  Value outer = extended_[inlined_at] ? extended_[inlined_at] : call_site();
+  Value outer = extended[inlined_at] ? extended[inlined_at] : call_site();
   Vector<Value> ids(module_.arena());
   for (const Value link : reversed(chain)) {
     const Inst& inst = module_[link];
@@ -71,7 +71,7 @@ Value InlinedLocations::extend_chain(Value inlined_at) {
     ids.push_back(outer);
     outer = module_.create(Op::DebugInfo, inst.type, ids, inst.literals());
     module_.add_global(outer);
-    extended_.set(link, outer);
+    extended.set(link, outer);
   }
   return outer;
 }

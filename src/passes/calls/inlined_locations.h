@@ -35,7 +35,7 @@ class InlinedLocations {
   Location call_{};
   Value call_site_{};
   Vector<Translation> translations_;
-  ValueMap<Value> extended_;
+  std::optional<ValueMap<Value>> extended_;  // only with scopes
 };
 
 }  // namespace hone

@@ -427,7 +427,7 @@ Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Fun
         operand = in_copy(operand);
       }
       // The callee has been simplified, and only its arguments are news.
-      if (!takes_argument) module_.set_novelty(copy, module_.novelty(original));
+      if (!takes_argument) module_.set_edited(copy, module_.is_edited(original));
       if (inst.op == Op::DebugFunctionDefinition) caller_->erase(copy);
     }
   }

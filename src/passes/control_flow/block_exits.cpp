@@ -29,8 +29,13 @@ class EdgeRouter {
   }
 
   Vector<Value> run() {
+    Vector<bool> is_below_chosen(function_.arena(), function_.blocks().size());
     for (const Block* block : function_.blocks()) {
-      for (const Value value : function_.instructions(block)) route_operands(value, block);
+      // Only what a chosen block dominates can use its values, but a phi uses them in a predecessor.
+      const Block* const parent = dominance_.parent(block);
+      is_below_chosen[block->index] = parent && (is_chosen_[parent->index] || is_below_chosen[parent->index]);
+      const auto users = is_below_chosen[block->index] ? function_.instructions(block) : function_.phis(block);
+      for (const Value value : users) route_operands(value, block);
     }
     // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way.
     for (uint32_t i = 0; i < phis_.size(); ++i) route_operands(phis_[i], module_.block(phis_[i]));

@@ -212,7 +212,7 @@ void Tags::retype(Value value) {
   const Type before = inst.type;
   if (encoded(before) == before) return;
   function_.set_type(value, encoded(before));
-  module_.set_novelty(value, Pool::edited);
+  module_.set_edited(value, true);
   if (types_.is_reference(before)) function_.set_flags(value, inst.flags - Flags{Flag::RelaxedPrecision});
   const std::span<const Value> operands = module_.operands(inst);
   if (inst.op == Op::CopyLogical && module_.type(operands[0]) == inst.type) {

@@ -11,7 +11,11 @@ namespace hone {
 /// A pure operation on constants.
 Value fold_constants(Module& module, Value value);
 
-/// A select that has no choice, or a round trip.
+inline bool may_be_copy(Op op) {
+  return op == Op::Select || op == Op::Bitcast || op == Op::CopyLogical || op == Op::Image;
+}
+
+/// For those: a select that has no choice, or a round trip.
 Value fold_copy(const Module& module, const Inst& inst);
 
 /// The opcode says how these read their integers, and the operands' own signedness does not matter.

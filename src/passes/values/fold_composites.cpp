@@ -59,7 +59,7 @@ bool changes_nothing(const Module& module, const Inst& insert) {
 Value fold_extract(Function& function, Value extract) {
   Module& module = function.module();
   const Inst& inst = module[extract];
-  if (module.op(inst.id(0)) == Op::Load) return {};
+  if (!inst.literals().empty() && !MemberSearch::can_leave(module.op(inst.id(0)))) return {};
   const MemberSearch search(module, inst.id(0), inst.literals(), inst.type);
   if (search.path().empty()) return search.composite();
   if (search.has_moved()) function.rewrite(extract, Op::CompositeExtract, {search.composite()}, search.path());

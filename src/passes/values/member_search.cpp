@@ -21,6 +21,11 @@ MemberSearch::MemberSearch(Module& module, Value composite, Literals path, Type 
   std::ranges::reverse(path_);
 }
 
+bool MemberSearch::can_leave(Op op) {
+  return (op >= Op::VectorShuffle && op <= Op::CompositeInsert) || op == Op::Phi || op == Op::CopyLogical ||
+         op == Op::CompositeConstructReplicateEXT || op == Op::Undef || info(op).role == OpRole::Constant;
+}
+
 bool MemberSearch::step() {
   if (++steps_ > max_search_steps) return false;
   const Inst& inst = module_[composite_];

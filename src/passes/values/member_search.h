@@ -23,6 +23,9 @@ class MemberSearch {
   /// Searches at once. Given the member's `type`, it can also look through copies into another layout.
   MemberSearch(Module& module, Value composite, Literals path, Type type = {});
 
+  /// False if a search that starts at such an instruction would end there.
+  static bool can_leave(Op op);
+
   bool has_moved() const { return has_moved_; }
   /// Where the search ended. With an empty path, this is the member itself.
   Value composite() const { return composite_; }

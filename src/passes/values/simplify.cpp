@@ -26,7 +26,9 @@ namespace hone {
 namespace {
 
 /// How many instructions below an edit are looked at again. No pattern is deeper.
-constexpr uint8_t reach_of_an_edit = 3;
+constexpr int reach_of_an_edit = 3;
+
+static_assert(Op::InBoundsAccessChain < Op::ConvertFToU && Op::CopyObject < Op::ConvertFToU);
 
 class Simplifier {
  public:
@@ -51,7 +53,7 @@ class Simplifier {
       }
       if (may_be_cut_off(block)) break;
       visited_.push_back(block);
-      for (const Value value : function_.instructions(block)) visit(value, block);
+      visit(function_.instructions(block), block);
       if (permitted_.has(Transformation::DeadBranches)) fold_branch(block);
       for (const Edge edge : block->successors) {
         if (is_back_edge(block, edge.block)) revisit_phis(edge.block);
@@ -61,7 +63,6 @@ class Simplifier {
     if (function_.flow_epoch() != flow_epoch)
       std::ranges::for_each(visited_, [&](Block* block) { revisit_phis(block); });
     if (has_stale_users_) revisit_users();
-    for (const Value value : near_edits_) module_.set_novelty(value, module_.novelty(value) & Pool::edited);
     editor_.finish();
     const bool has_lost_edges = function_.flow_epoch() != flow_epoch;
     return {.is_unsettled = is_unsettled_ || has_stale_users_ || has_lost_edges,
@@ -80,46 +81,53 @@ class Simplifier {
     return block != function_.entry() && std::ranges::none_of(block->predecessors, comes_from_earlier);
   }
 
-  void visit(Value value, Block* block) {
-    const Inst& inst = module_[value];
-    uint8_t nearness = 0;
-    module_.for_each_operand_or_none(
-        inst, [&](Value operand) { nearness = std::max<uint8_t>(nearness, module_.novelty(operand) & ~Pool::edited); });
-    // Whether a phi folds also depends on what dominates it.
-    if (nearness == 0 && module_.novelty(value) != Pool::edited && inst.op != Op::Phi)
-      return number(value, inst, block);
-    rewriter_.settle(value, [&](Value next) { improve(next, block, nearness); });
+  HONE_NEVER_INLINE void visit(InstRange<true> values, Block* block) {
+    for (Value value : values) {
+      const Inst& inst = module_[value];
+      int nearness = 0;
+      module_.for_each_operand_or_none(inst, [&](Value operand) { nearness = std::max(nearness, reach_[operand]); });
+      if (!inst.type) {
+        if (inst.op == Op::Store || inst.op == Op::CopyMemory) simplify_write(value, inst);
+        continue;
+      }
+      // Whether a phi folds also depends on what dominates it.
+      if (nearness == 0 && !module_.is_edited(value) && inst.op != Op::Phi) {
+        number(value, inst, block);
+        continue;
+      }
+      for (rewriter_.start(); value; value = rewriter_.next_pending()) improve(value, block, nearness);
+    }
   }
 
   /// The operands must be up to date.
-  void improve(Value value, Block* block, uint8_t nearness) {
+  HONE_ALWAYS_INLINE void improve(Value value, Block* block, int nearness) {
     const Inst& inst = module_[value];
-    if (is_access_chain(inst.op) && is_access_chain(module_.op(inst.id(0))) &&
-        permitted_.has(Transformation::CombineAccessChains))
+    const bool is_chain = is_access_chain(inst.op);
+    if (is_chain && is_access_chain(module_.op(inst.id(0))) && permitted_.has(Transformation::CombineAccessChains))
       combine_chains(value, inst);
-    if (!inst.type && permitted_.has(Transformation::Simplify)) simplify_effect(value, inst);
-    if (applies_rules_ && inst.type && (inst.op == Op::Phi || effect(inst.op) == Effect::Pure)) {
-      const Value previous = inst.previous();
-      const Value simpler = fold(value, inst, block);
-      if (inst.previous() != previous) number_between(previous, value, block);
-      if (simpler && module_.type(simpler) == inst.type) return replace(value, simpler, folding_name());
+    if (applies_rules_) {
+      if (effect(inst.op) == Effect::Pure || inst.op == Op::Phi) {
+        const Value previous = inst.previous();
+        const Value simpler = fold(value, inst, block);
+        if (inst.previous() != previous) number_between(previous, value, block);
+        if (simpler && module_.type(simpler) == inst.type) return replace(value, simpler, folding_name());
+      }
+      if (rewriter_.apply(value)) return note_fired(module_, folding_name());
     }
-    if (applies_rules_ && inst.type && rewriter_.apply(value)) return note_fired(module_, folding_name());
-    const bool is_edited = module_.novelty(value) == Pool::edited;
-    may_free_locals_ |= is_edited && is_access_chain(inst.op) && has_constant_index(inst) && is_local(value);
-    const uint8_t for_users = is_edited ? reach_of_an_edit : std::max<uint8_t>(nearness, 1) - 1;
-    module_.set_novelty(value, for_users);
-    if (for_users != 0) near_edits_.push_back(value);
+    const bool is_edited = module_.is_edited(value);
+    if (is_chain && is_edited) may_free_locals_ |= has_constant_index(inst) && is_local(value);
+    module_.set_edited(value, false);
+    reach_.set(value, is_edited ? reach_of_an_edit : std::max(nearness - 1, 0));
     number(value, inst, block);
   }
 
   HONE_ALWAYS_INLINE void number(Value value, const Inst& inst, Block* block) {
-    const Value equal = table_ && inst.type ? table_->find_or_add(value, inst, block) : Value{};
+    const Value equal = table_ ? table_->find_or_add(value, inst, block) : Value{};
     if (equal) replace(value, equal, Transformation::ValueNumbering);
   }
 
   /// For what a fold has put before the instruction at hand.
-  void number_between(Value previous, Value value, Block* block) {
+  HONE_NEVER_INLINE void number_between(Value previous, Value value, Block* block) {
     for (const Value made : InstRange<true>(module_, module_[previous].next(), value)) {
       module_.operands(made);
       number(made, module_[made], block);
@@ -145,10 +153,15 @@ class Simplifier {
     // A rounding mode is part of what a conversion means, which only the folding of constants knows.
     if (!algebra::has_only_permissions(module_, value))
       return can_fold_decorated(inst) ? fold_constants(module_, value) : Value{};
+    // The commonest case takes the fewest tests.
+    if (inst.op >= Op::ConvertFToU)
+      return module_[inst.type].has(Flag::StorageOnly) ? Value{} : fold_operation(value, inst);
     if (inst.op == Op::CopyObject || is_access_chain(inst.op))
       return follows_copies && inst.ids().size() == 1 ? inst.id(0) : Value{};
-    if (module_[inst.type].has(Flag::StorageOnly)) return {};
+    return module_[inst.type].has(Flag::StorageOnly) ? Value{} : fold_composite(value, inst);
+  }
 
+  HONE_NEVER_INLINE Value fold_composite(Value value, const Inst& inst) {
     if (inst.op == Op::VectorExtractDynamic || inst.op == Op::VectorInsertDynamic) fix_index(value, inst);
     switch (inst.op) {
       case Op::CompositeExtract: return fold_extract(function_, value);
@@ -167,12 +180,12 @@ class Simplifier {
     return is_conversion && is_constant(module_.op(inst.id(0))) && !module_[inst.type].has(Flag::StorageOnly);
   }
 
-  Value fold_operation(Value value, const Inst& inst) {
+  HONE_ALWAYS_INLINE Value fold_operation(Value value, const Inst& inst) {
     const auto is_known = [&](Value operand) { return is_constant(module_.op(operand)); };
     const bool are_constants = is_known(inst.id(0)) && std::ranges::all_of(inst.ids(), is_known);
     if (ignores_signedness(inst.op) && skip_sign_casts(function_, value)) note_fired(module_, folding_name());
     const Value folded = are_constants ? fold_constants(module_, value) : Value{};
-    return folded ? folded : fold_copy(module_, inst);
+    return folded || !may_be_copy(inst.op) ? folded : fold_copy(module_, inst);
   }
 
   void fix_index(Value value, const Inst& inst) {
@@ -234,7 +247,7 @@ class Simplifier {
       const Value value = worklist[i];
       is_listed.set(value, 0);
       const uint64_t epoch = function_.epoch();
-      if (!module_[value].has(Flag::Erased)) visit(value, module_.block(value));
+      if (!module_[value].has(Flag::Erased)) visit({module_, value, module_[value].next()}, module_.block(value));
       if (function_.epoch() == epoch) continue;
       for (const Value user : users[value]) list(user);
     }
@@ -248,8 +261,8 @@ class Simplifier {
     return chain.ids().size() > 1 && is_constant(module_.op(chain.id(1)));
   }
 
-  void simplify_effect(Value value, const Inst& inst) {
-    if (inst.has(Flag::Volatile)) return;
+  HONE_NEVER_INLINE void simplify_write(Value value, const Inst& inst) {
+    if (inst.has(Flag::Volatile) || !permitted_.has(Transformation::Simplify)) return;
     // What the local held is as good an undefined value as any.
     if (inst.op == Op::Store && module_.op(inst.id(1)) == Op::Undef && is_local(inst.id(0)))
       return function_.erase(value);
@@ -318,7 +331,7 @@ class Simplifier {
   algebra::Rewriter rewriter_;
   std::optional<ValueTable> table_;
   Vector<Block*> visited_{module_.arena()};
-  Vector<Value> near_edits_{module_.arena()};
+  ValueMarks<int, reach_of_an_edit> reach_{module_};  // how many instructions below each are near an edit
   bool applies_rules_;
   bool may_free_locals_ = false;
   bool has_stale_users_ = false;

@@ -20,17 +20,6 @@ constexpr auto commutativity = [] {
   return table;
 }();
 
-/// The first two operands count in either order, which spares asking whether they commute.
-HONE_ALWAYS_INLINE uint64_t hash_of(const Inst& inst, const Block* block) {
-  const auto [a, b, c] = inst.first_words();
-  const uint64_t pair = uint64_t{a.index ^ b.index} << 32 | (a.index + b.index);
-  const uint64_t place = inst.op == Op::Phi ? block->index : 0;
-  const uint64_t rest = (uint64_t{inst.type.index} << 10 ^ static_cast<uint64_t>(inst.op)) << 32 | c.index;
-  const uint64_t hash = mix_hash(mix_hash(0, rest + (place << 16)), pair);
-  if (inst.operand_count() <= Inst::few || is_commutative(inst.op)) return hash;
-  return mix_hash(hash, hash_instruction(inst.op, inst.type, inst.ids(), inst.literals()));
-}
-
 }  // namespace
 
 bool is_commutative(Op op) { return commutativity[static_cast<unsigned>(op)]; }
@@ -40,11 +29,20 @@ ValueTable::ValueTable(Function& function, const Dominance& dominance, const Con
       module_(function.module()),
       dominance_(dominance),
       constructs_(constructs),
-      table_(function.arena(), function.size()) {}
+      heads_(function.arena(), std::bit_ceil(function.size() + function.size() / 2 + 2)),
+      entries_(function.arena()),
+      shift_(32 - std::countr_zero(heads_.size())) {
+  entries_.reserve(function.size() + 1);
+  entries_.push_back({});
+}
 
-HONE_ALWAYS_INLINE bool ValueTable::can_number(const Inst& inst) const {
-  const Effect kind = effect(inst.op);
-  if (kind == Effect::Pure || kind == Effect::Derivative || inst.op == Op::Phi) return true;
+HONE_NEVER_INLINE uint32_t ValueTable::hash_of_unusual(const Inst& inst, const Block* block) {
+  const uint64_t hash = hash_instruction(inst.op, inst.type, inst.ids(), inst.literals());
+  return high_bits(inst.op == Op::Phi ? mix_hash(hash, block->index) : hash);
+}
+
+HONE_NEVER_INLINE bool ValueTable::can_number_impure(const Inst& inst) const {
+  if (effect(inst.op) == Effect::Derivative || inst.op == Op::Phi) return true;
   if (inst.op == Op::FunctionCall)
     return effect(module_, inst) == Effect::Pure || effect(module_, inst) == Effect::Derivative;
   if (inst.op != Op::Load || inst.has(Flag::Volatile)) return false;
@@ -61,7 +59,7 @@ HONE_NEVER_INLINE bool ValueTable::is_equal(Value earlier, const Inst& inst, con
   return same_instruction(other, inst);
 }
 
-HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
+bool ValueTable::can_reuse(Value earlier, Value value, const Block* block) const {
   const Inst& inst = module_[earlier];
   Block* const home = module_.block(earlier);
   if (inst.has(Flag::Erased) || !dominance_.dominates(home, block)) return false;
@@ -74,15 +72,13 @@ HONE_NEVER_INLINE bool ValueTable::can_reuse(Value earlier, Value value, const B
          same_decorations(module_, earlier, value);
 }
 
-Value ValueTable::find_or_add(Value value, const Inst& inst, Block* block) {
-  if (!can_number(inst)) return {};
-  Value& slot = table_.find(hash_of(inst, block), [&](Value earlier) { return is_equal(earlier, inst, block); });
-  if (!slot || !can_reuse(slot, value, block)) {
-    slot = value;
+HONE_NEVER_INLINE Value ValueTable::reuse_or_succeed(Entry& entry, Value value, const Block* block) {
+  if (!can_reuse(entry.value, value, block)) {
+    entry.value = value;
     return {};
   }
-  function_.set_flags(slot, merged_flags(module_[slot].flags, inst.flags));
-  return slot;
+  function_.set_flags(entry.value, merged_flags(module_[entry.value].flags, module_[value].flags));
+  return entry.value;
 }
 
 }  // namespace hone

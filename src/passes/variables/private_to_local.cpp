@@ -22,7 +22,6 @@ bool keeps_address_to_itself(const Inst& user, size_t operand) {
 PrivateLocalizer::PrivateLocalizer(Module& module)
     : module_(module),
       candidate_of_(module),
-      local_types_(module),
       candidates_(module.arena()),
       exports_(module.arena()),
       uses_(module.arena()) {
@@ -86,7 +85,8 @@ void PrivateLocalizer::localize(Function& entry_point) {
   Vector<const Function*> callees(module_.arena());
   find_uses(entry_point, callees);
   exclude_what_is_named_from(std::move(callees));
-  for (const Use use : uses_) rewrite(entry_point, use);
+  ValueMap<Type> local_types(module_);
+  for (const Use use : uses_) rewrite(entry_point, use, local_types);
   for (const Use use : uses_) {
     const Value local = candidates_[use.candidate].local;
     if (local && is_debug(module_.op(use.user))) entry_point.set_operand(use.user, use.operand, local);
@@ -124,7 +124,7 @@ void PrivateLocalizer::note_use(Value user, const Inst& inst, uint32_t position,
   if (is_chain || !module_.block(pointer)) uses_.push_back({user, position, number - 1});
 }
 
-void PrivateLocalizer::rewrite(Function& function, Use use) {
+void PrivateLocalizer::rewrite(Function& function, Use use, ValueMap<Type>& local_types) {
   Candidate& candidate = candidates_[use.candidate];
   if (candidate.excluded_in == run_ || candidate.excluded_in == everywhere) return;
   const Inst& user = module_[use.user];
@@ -135,8 +135,8 @@ void PrivateLocalizer::rewrite(Function& function, Use use) {
     function.set_operand(use.user, use.operand, candidate.local);
   }
   if (!is_access_chain(user.op)) return;
-  if (!local_types_[user.type]) local_types_.set(user.type, local_pointer_to(module_, pointee(module_, user.type)));
-  function.set_type(use.user, local_types_[user.type]);
+  if (!local_types[user.type]) local_types.set(user.type, local_pointer_to(module_, pointee(module_, user.type)));
+  function.set_type(use.user, local_types[user.type]);
 }
 
 Value PrivateLocalizer::make_local(Function& function, Value global) {

@@ -39,12 +39,12 @@ class PrivateLocalizer {
   void exclude_what_is_named_from(Vector<const Function*> pending);
   void find_uses(Function& function, Vector<const Function*>& callees);
   void note_use(Value user, const Inst& inst, uint32_t position, uint32_t number);
-  void rewrite(Function& function, Use use);
+  /// `local_types` remembers what each type of Private pointer becomes.
+  void rewrite(Function& function, Use use, ValueMap<Type>& local_types);
   Value make_local(Function& function, Value global);
 
   Module& module_;
   ValueMap<uint32_t> candidate_of_;  // one more than the index, for variables and the chains into them
-  ValueMap<Type> local_types_;       // for each type of Private pointer
   Vector<Candidate> candidates_;
   Vector<const Function*> exports_;
   uint32_t run_ = everywhere;  // numbers the entry points
