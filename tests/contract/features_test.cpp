@@ -60,6 +60,81 @@ TEST(ReplaceInvalidOpcode, LeavesAModuleOfSeveralStagesAlone) {
   EXPECT_THAT(result.words, testing::Contains(derivative));
 }
 
+Spirv with_physical_pointers() {
+  return Spirv::assembled(R"(
+    OpCapability Shader
+    OpCapability PhysicalStorageBufferAddresses
+    OpExtension "SPV_KHR_physical_storage_buffer"
+    OpMemoryModel PhysicalStorageBuffer64 GLSL450
+    OpEntryPoint Vertex %main "main"
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    OpReturn
+    OpFunctionEnd)");
+}
+
+TEST(UpgradeMemoryModel, TakesPhysicalPointersFromVersion13) {
+  const Spirv output = with_physical_pointers().optimized(converting("upgrade-memory-model"));
+  EXPECT_EQ(output.only("OpMemoryModel").operands[1], "Vulkan");
+}
+
+TEST(UpgradeMemoryModel, LeavesAnOlderModuleWithPhysicalPointersAndSaysWhy) {
+  constexpr uint32_t version_1_0 = 0x10000;
+  std::vector<uint32_t> words = with_physical_pointers().words();
+  words[1] = version_1_0;
+  const Result result = Context().optimize(words, converting("upgrade-memory-model"));
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_THAT(result.warnings, testing::ElementsAre(testing::HasSubstr("needs SPIR-V 1.3")));
+  EXPECT_EQ(result.words[1], version_1_0);
+  EXPECT_EQ(Spirv(result.words).only("OpMemoryModel").operands[1], "GLSL450");
+}
+
+TEST(GraphicsRobustAccess, ClampsWhatItCanBesideUntypedPointersAndNamesTheRest) {
+  const Spirv typed = Spirv::assembled(R"(
+    OpCapability Shader
+    OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"
+    OpExecutionMode %main LocalSize 1 1 1
+    OpName %data "data"
+    OpDecorate %Row ArrayStride 16
+    OpDecorate %Data Block
+    OpMemberDecorate %Data 0 Offset 0
+    OpDecorate %data DescriptorSet 0
+    OpDecorate %data Binding 0
+    %void = OpTypeVoid
+    %signature = OpTypeFunction %void
+    %int = OpTypeInt 32 1
+    %ivec4 = OpTypeVector %int 4
+    %Row = OpTypeRuntimeArray %ivec4
+    %Data = OpTypeStruct %Row
+    %data_pointer = OpTypePointer StorageBuffer %Data
+    %int_pointer = OpTypePointer StorageBuffer %int
+    %own_pointer = OpTypePointer Private %ivec4
+    %own_int_pointer = OpTypePointer Private %int
+    %zero = OpConstant %int 0
+    %i = OpSpecConstant %int 9
+    %data = OpVariable %data_pointer StorageBuffer
+    %own = OpVariable %own_pointer Private
+    %main = OpFunction %void None %signature
+    %entry = OpLabel
+    %p = OpAccessChain %own_int_pointer %own %i
+    %x = OpLoad %int %p
+    %q = OpAccessChain %int_pointer %data %zero %i %i
+    OpStore %q %x
+    OpReturn
+    OpFunctionEnd)");
+  // Words only from here on: an older validator does not know untyped pointers.
+  const Result untyped = Context().optimize(typed.words(), converting("convert-to-untyped"));
+  const Result result = Context().optimize(untyped.words, converting("graphics-robust-access"));
+  ASSERT_TRUE(result.ok()) << result.error;
+  EXPECT_THAT(result.warnings, testing::ElementsAre(testing::HasSubstr("cannot bound the accesses to 'data'")));
+  // One for each vector, and none for the runtime array.
+  constexpr uint32_t extended_with_three_operands = 8U << 16 | 12;
+  EXPECT_EQ(std::ranges::count(result.words, extended_with_three_operands), 2);
+}
+
 TEST(Workaround1209, ReturnsFromAMergeThatNothingReaches) {
   const Spirv input = Spirv::assembled(R"(
     OpCapability Shader

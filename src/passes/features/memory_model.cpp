@@ -247,9 +247,17 @@ class ModelUpgrader {
 
 }  // namespace
 
-void upgrade_memory_model(Module& module, const Request& /*request*/) {
+void upgrade_memory_model(Module& module, const Request& request) {
   const Value model = memory_model(module);
   if (module[model].literal_as<spv::MemoryModel>(1) != spv::MemoryModel::GLSL450) return;
+  // spirv-opt passes such a module through, so its callers count on one that their version of Vulkan still takes.
+  if (module.version < spirv_version(1, 3) &&
+      module[model].literal_as<spv::AddressingModel>(0) != spv::AddressingModel::Logical) {
+    request.result.warnings.emplace_back(
+        "--upgrade-memory-model left the module as it is: the Vulkan memory model needs SPIR-V 1.3, and the version "
+        "of a module with physical pointers is not raised");
+    return;
+  }
   module.literals_to_fill(model)[1] = static_cast<Word>(spv::MemoryModel::Vulkan);
   module.note_change();
   module.version = std::max(module.version, spirv_version(1, 3));

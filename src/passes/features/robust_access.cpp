@@ -4,6 +4,9 @@
 //
 // This runs before any optimization, which may take an index out of range for something that cannot happen. A clamp
 // is then an instruction like any other, and goes only where the index is proved to be in range.
+//
+// An untyped pointer may view its memory as any type, however large. Its indices are clamped to the fixed sizes in that
+// type, which promises nothing about the memory, so each variable that is reached in this way gets a warning.
 #include "ir/builder.h"
 #include "ir/constants.h"
 #include "ir/effects.h"
@@ -23,6 +26,32 @@ namespace {
 /// Indices count as signed, whatever their type.
 uint64_t greatest_index(unsigned width) { return low_bits(~uint64_t{0}, width) >> 1; }
 
+bool is_untyped_chain(Op op) { return op == Op::UntypedAccessChainKHR || op == Op::UntypedInBoundsAccessChainKHR; }
+
+/// The pointer that another is made from, if any. An untyped chain has a type before its base.
+Value base_of(const Module& module, Value pointer) {
+  const Op op = module.op(pointer);
+  if (is_untyped_chain(op) || op == Op::UntypedPtrAccessChainKHR || op == Op::UntypedInBoundsPtrAccessChainKHR)
+    return module.operand(pointer, 1);
+  const bool has_base = is_access_chain(op) || op == Op::CopyObject || op == Op::BufferPointerEXT;
+  return has_base ? module.operand(pointer, 0) : Value{};
+}
+
+void warn_of_untyped_pointers(Module& module, Result& result) {
+  ValueMap<Value> roots(module);
+  ValueSet reported(module);
+  const auto root_of = [&](Value pointer) { return roots[pointer] ? roots[pointer] : pointer; };
+  for_each_instruction(module, [&](Function& /*function*/, Value value) {
+    if (is_debug(module.op(value))) return;
+    if (const Value base = base_of(module, value)) roots.set(value, root_of(base));
+    for (const Value operand : module.operands(value)) {
+      if (module.op(module.type(operand)) != Op::TypeUntypedPointerKHR || !reported.insert(root_of(operand))) continue;
+      result.warnings.push_back("--graphics-robust-access cannot bound the accesses to " +
+                                describe_memory(module, root_of(operand)) + ", which go through untyped pointers");
+    }
+  });
+}
+
 class IndexClamper {
  public:
   explicit IndexClamper(Module& module) : module_(module), holders_(module) {}
@@ -32,6 +61,7 @@ class IndexClamper {
       function_ = &function;
       const Op op = module_.op(value);
       if (is_access_chain(op)) clamp_chain(value);
+      if (is_untyped_chain(op)) clamp_untyped_chain(value);
       if (op == Op::CopyObject) holders_.set(value, holders_[module_.operand(value, 0)]);
     });
   }
@@ -56,6 +86,13 @@ class IndexClamper {
       outer = std::exchange(type, member);
     }
     if (module_.op(type) == Op::TypeRuntimeArray) holders_.set(chain, holder_of_array(count, outer));
+  }
+
+  void clamp_untyped_chain(Value chain) {
+    chain_ = chain;
+    Type type = module_.operand(chain, 0);
+    for (size_t position = 2; position < module_[chain].ids().size(); ++position)
+      type = module_.op(type) == Op::TypeRuntimeArray ? module_[type].id(0) : clamp_index(position, type, {});
   }
 
   /// Returns the type that the index leads to. `outer` is the type that the index before it went into.
@@ -153,14 +190,14 @@ class IndexClamper {
 
 }  // namespace
 
-void clamp_access_chains(Module& module, const Request& /*request*/) {
+void clamp_access_chains(Module& module, const Request& request) {
   if (!module.has(Feature::Structured)) refuse_to_clamp("the accesses of a kernel");
   if (module[memory_model(module)].literal_as<spv::AddressingModel>(0) != spv::AddressingModel::Logical)
     refuse_to_clamp("physical pointers: the addressing model must be Logical");
   if (module.has(Feature::VariableBufferPointers)) refuse_to_clamp("variable pointers");
-  if (has_capability(module, spv::Capability::UntypedPointersKHR)) refuse_to_clamp("untyped pointers");
   if (has_capability(module, spv::Capability::RawAccessChainsNV)) refuse_to_clamp("raw access chains");
   IndexClamper(module).run();
+  if (has_capability(module, spv::Capability::UntypedPointersKHR)) warn_of_untyped_pointers(module, request.result);
 }
 
 }  // namespace hone
