@@ -28,7 +28,7 @@ void promote_locals(Function& function, bool through_access_chains);
 void convert_local_access_chains(Function& function);
 void copy_propagate_arrays(Function& function);
 void reduce_load_sizes(Function& function);
-void remove_write_only_variables(Module& module, ModuleVariables& variables);
+void remove_write_only_variables(Module& module, ModuleVariables& variables, Transformations permitted);
 void split_array_variables(Module& module, ModuleVariables& variables);
 void shrink_variables(Module& module, ModuleVariables& variables);
 void share_large_constants(Module& module, ModuleVariables& variables);

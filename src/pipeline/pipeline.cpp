@@ -231,7 +231,8 @@ class Pipeline {
   void optimize_variables() {
     ModuleVariables variables(module_, options_.preserve_interface);
     const auto drop_and_share = [&] {
-      steps_.run_if({WriteOnlyVariables}, "write-only-variables", remove_write_only_variables, module_, variables);
+      steps_.run_if({WriteOnlyVariables, DeadCode}, "write-only-variables", remove_write_only_variables, module_,
+                    variables, permitted_);
       steps_.run_if({LargeConstants}, "large-constants", share_large_constants, module_, variables);
     };
     drop_and_share();

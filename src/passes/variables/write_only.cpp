@@ -18,9 +18,10 @@ namespace {
 
 class UnreadVariableRemover {
  public:
-  UnreadVariableRemover(Module& module, const ModuleVariables& variables)
+  UnreadVariableRemover(Module& module, const ModuleVariables& variables, Transformation credited)
       : module_(module),
         variables_(variables),
+        credited_(credited),
         editor_(module, variables),
         live_(module),
         pending_(module.arena()),
@@ -39,7 +40,7 @@ class UnreadVariableRemover {
     if (!doomed.empty()) erase_with_feeders(doomed);
     for (const SurveyedVariable& variable : variables_.all()) {
       if (!is_dead(variable)) continue;
-      if (variable.is_written) note_fired(module_, Transformation::WriteOnlyVariables);
+      if (variable.is_written) note_fired(module_, credited_);
       editor_.retire(variable);
     }
   }
@@ -161,6 +162,7 @@ class UnreadVariableRemover {
 
   Module& module_;
   const ModuleVariables& variables_;
+  Transformation credited_;
   VariableEditor editor_;
   ValueSet live_;
   ValueSet doomed_{module_};  // unless it turns out to be live
@@ -190,10 +192,27 @@ void remove_unread_members(Module& module, const ModuleVariables& variables) {
   narrow_variables(module, variables, shapes, plan, Transformation::WriteOnlyVariables);
 }
 
+bool has_own_global_memory(Module& module) {
+  return std::ranges::any_of(module.globals, [&](Value global) {
+    const Inst& inst = module[global];
+    if (inst.op != Op::Variable || inst.has(Flag::Erased)) return false;
+    const auto storage = inst.literal_as<spv::StorageClass>(0);
+    // What was localized in the only function has no use left.
+    return storage == spv::StorageClass::Workgroup ||
+           (storage == spv::StorageClass::Private && !(inst.has(Flag::Localized) && module.functions().size() == 1));
+  });
+}
+
 }  // namespace
 
-void remove_write_only_variables(Module& module, ModuleVariables& variables) {
-  if (variables.refresh()) UnreadVariableRemover(module, variables).run();
+void remove_write_only_variables(Module& module, ModuleVariables& variables, Transformations permitted) {
+  using enum Transformation;
+  if (!permitted.has(WriteOnlyVariables)) {
+    // Whole variables count as dead code, as in spirv-opt. Locals alone need no survey: each function drops its own.
+    if (has_own_global_memory(module) && variables.refresh()) UnreadVariableRemover(module, variables, DeadCode).run();
+    return;
+  }
+  if (variables.refresh()) UnreadVariableRemover(module, variables, WriteOnlyVariables).run();
   if (variables.refresh()) remove_unread_members(module, variables);
 }
 
