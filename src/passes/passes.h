@@ -53,6 +53,7 @@ Progress simplify(Function& function, Transformations permitted);
 Progress remove_dead_code(Function& function);
 void remove_dead_components(Function& function, Transformations permitted);
 void split_phis(Function& function);
+void fold_known_values(Function& function);
 void propagate_constants(Function& function);
 void vectorize(Function& function);
 void place_handles(Function& function);

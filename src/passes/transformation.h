@@ -114,7 +114,7 @@ inline constexpr auto transformation_table = [] {
       {UnrollHinted, "loop-unroll", true, "Unroll the loops that are marked Unroll."},
       {UnrollSmaller, "loop-unroll=smaller", false, "Unroll a loop, marked or not, where that shrinks the code."},
       {UnrollAll, "loop-unroll=auto", true, "Unroll the marked loops, and every other where it pays."},
-      {PropagateConstants, "ccp", true, "Propagate constants around loops."},
+      {PropagateConstants, "ccp", true, "Fold and propagate constants, also around loops."},
       {PropagateConditions, "propagate-conditions", true, "Use what a branch has tested inside its arms."},
       {ThreadBranches, "thread-branches", true, "Skip a branch whose way is known from the way into it."},
       {MergeIfs, "merge-ifs", true, "Join neighbouring ifs on one condition, and simplify trivial switches."},

@@ -152,6 +152,7 @@ class Pipeline {
       steps_.run_if({CopyPropagateArrays}, "copy-propagate-arrays", copy_propagate_arrays, function);
       steps_.run_if({ReduceLoadSize}, "reduce-load-sizes", reduce_load_sizes, function);
       steps_.run_if({ForwardLoads, DeadStores}, "optimize-accesses", optimize_accesses, function, permitted_);
+      if (!permits(Simplify)) steps_.run_if({PropagateConstants}, "fold-known-values", fold_known_values, function);
       steps_.run_if({PropagateConstants}, "propagate-constants", propagate_constants, function);
       steps_.run_if({PropagateConditions}, "propagate-conditions", propagate_conditions, function);
       // What follows can wait for the last round.
