@@ -91,8 +91,10 @@ bool has_variable_offset(const Function& function) {
 
 }  // namespace
 
-void prepare_legalization(Module& module, Steps& steps) {
+void prepare_legalization(Module& module, Steps& steps, const Request& request) {
   if (!module.has(Feature::Structured)) return;
+  // Only now can a varying go: whether two stages match must not depend on how much is folded away.
+  steps.run("remove-unused-interface-variables", module, [&] { remove_unused_interface_variables(module, request); });
   steps.run("inline-illegal-calls", module, [&] { inline_illegal_calls(module, true); });
   ReferenceTypes types(module);
   for_each_shader_body(module, [&](Function& function) {
@@ -122,7 +124,8 @@ void legalize(Module& module, Steps& steps, const Request& request) {
   steps.run("legalize-multidim-array", module, [&] { legalize_multidim_array(module, request); });
   steps.run("interpolate-fixup", module, [&] { fix_interpolations(module, request); });
   steps.run("invocation-interlock-placement", module, [&] { place_invocation_interlock(module, request); });
-  steps.run("remove-unused-interface-variables", module, [&] { remove_unused_interface_variables(module, request); });
+  steps.run("remove-unused-interface-variables", module,
+            [&] { remove_unused_interface_variables_but_varyings(module, request); });
 }
 
 void require_legal(Module& module) {

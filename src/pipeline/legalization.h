@@ -35,7 +35,7 @@ inline constexpr Transformations legalization_needs = [] {
 }();
 
 /// Before the first pass.
-void prepare_legalization(Module& module, Steps& steps);
+void prepare_legalization(Module& module, Steps& steps, const Request& request);
 /// Once all is inlined, promoted and refined.
 void legalize(Module& module, Steps& steps, const Request& request);
 /// Once unused globals are gone. Throws an `InputError` that names what is still illegal, and its source line.

@@ -51,7 +51,7 @@ class Pipeline {
   void run() {
     convert(Stage::First);  // while there are names to go by
     if (permits(StripDebug)) steps_.run("strip-debug", module_, [&] { strip_debug(module_); });
-    if (permits(Legalize)) prepare_legalization(module_, steps_);
+    if (permits(Legalize)) prepare_legalization(module_, steps_, request({}));
     optimize_functions();
     for_each_body([&](Function& function) { refine(function); });
     if (permitted_.has_any({InlineSmaller, PropagateArguments, MergeFunctions})) shrink_calls();

@@ -6,6 +6,8 @@
 namespace hone {
 
 void remove_unused_interface_variables(Module& module, const Request& request);
+/// The same, but for the outputs that the next stage may read, which stay.
+void remove_unused_interface_variables_but_varyings(Module& module, const Request& request);
 void fix_interpolations(Module& module, const Request& request);
 void lower_clip_cull_distances(Module& module, const Request& request);
 void split_per_member_structs(Module& module, const Request& request);

@@ -34,6 +34,11 @@ bool acts_without_use(const Module& module, spv::ExecutionModel model, Value var
   }
 }
 
+bool is_varying_output(const Module& module, spv::ExecutionModel model, Value variable) {
+  return module[variable].literal_as<spv::StorageClass>(0) == spv::StorageClass::Output &&
+         model != spv::ExecutionModel::Fragment && !has_anywhere(module, variable, spv::Decoration::BuiltIn);
+}
+
 /// The validator takes a debug instruction for a use, but one must not decide what is listed.
 void drop_debug_uses_of_unlisted(Function& function, const ValueSet& listed) {
   const Module& module = function.module();
@@ -48,7 +53,10 @@ void drop_debug_uses_of_unlisted(Function& function, const ValueSet& listed) {
   }
 }
 
-void list_what_is_used(Module& module, Value entry_point, bool keeps_unused) {
+enum class Unused : uint8_t { AllGo, VaryingsStay, AllStay };
+
+void list_what_is_used(Module& module, Value entry_point, Unused unused) {
+  const spv::ExecutionModel model = execution_model(module, entry_point);
   const StaticUses uses(module, entry_point);
   ValueSet is_used(module);
   for (const Value variable : uses.variables) is_used.insert(variable);
@@ -57,8 +65,9 @@ void list_what_is_used(Module& module, Value entry_point, bool keeps_unused) {
   Vector<Value> list(module.arena());
   for (const Value variable : listed_variables(module, entry_point)) {
     if (!is_variable(module.op(variable)) || !must_be_listed(module, variable)) continue;
-    const bool stays = keeps_unused || is_used.contains(variable) ||
-                       acts_without_use(module, execution_model(module, entry_point), variable);
+    const bool stays = unused == Unused::AllStay || is_used.contains(variable) ||
+                       acts_without_use(module, model, variable) ||
+                       (unused == Unused::VaryingsStay && is_varying_output(module, model, variable));
     if (stays && is_listed.insert(variable)) list.push_back(variable);
   }
   for (const Value variable : uses.variables) {
@@ -69,12 +78,20 @@ void list_what_is_used(Module& module, Value entry_point, bool keeps_unused) {
   for (Function* function : uses.functions) drop_debug_uses_of_unlisted(*function, is_listed);
 }
 
+void list_in_all_entry_points(Module& module, const Request& request, Unused unused) {
+  for (const Value entry_point : entry_points_of(module)) {
+    list_what_is_used(module, entry_point, request.preserve.interface_variables ? Unused::AllStay : unused);
+  }
+}
+
 }  // namespace
 
 void remove_unused_interface_variables(Module& module, const Request& request) {
-  for (const Value entry_point : entry_points_of(module)) {
-    list_what_is_used(module, entry_point, request.preserve.interface_variables);
-  }
+  list_in_all_entry_points(module, request, Unused::AllGo);
+}
+
+void remove_unused_interface_variables_but_varyings(Module& module, const Request& request) {
+  list_in_all_entry_points(module, request, Unused::VaryingsStay);
 }
 
 }  // namespace hone
