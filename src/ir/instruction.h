@@ -124,7 +124,7 @@ class Inst {
 
   /// Masks take the place of branches. Storage is never shorter than `few`.
   std::array<Value, few> first(unsigned count) const {
-    static constexpr std::array<uint32_t, size_t{2}* few> window = {~0U, ~0U, ~0U};
+    static constexpr std::array<uint32_t, size_t{2} * few> window = {~0U, ~0U, ~0U};
     const uint32_t* const masks = window.data() + (few - count);
     const Value* const words = storage();
     return {{{words[0].index & masks[0]}, {words[1].index & masks[1]}, {words[2].index & masks[2]}}};

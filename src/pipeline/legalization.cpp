@@ -32,16 +32,9 @@ class Legalizer {
 
   void run() {
     for (unsigned round = 0; round < max_tagging_rounds && find_held_reference(function_, types_); ++round) {
-      Tags tags(function_, types_);
-      bool has_tags = false;
-      steps_.run("tag-references", function_, [&] { has_tags = tags.encode(); });
-      if (!has_tags) break;
-      note_fired(function_.module(), Transformation::Legalize);
-      settle();
-      unroll(&tags);
-      steps_.run("branch-on-choices", function_, [&] { branch_on_choices(function_, tags); });
-      Cleaner(function_, steps_).promote_and_clean();
+      if (!resolve(types_, Tags::Scope::AllReferences)) break;
     }
+    if (confines_variable_pointers(function_.module())) resolve_choices_between_buffers();
     unroll(nullptr);
     steps_.run("remove-undefined-outputs", function_, [&] { remove_undefined_outputs(function_); });
     if (!function_.module().has(Feature::HasHandles)) return;
@@ -53,6 +46,27 @@ class Legalizer {
   }
 
  private:
+  /// One round. Returns whether it changed anything.
+  bool resolve(ReferenceTypes& types, Tags::Scope scope) {
+    Tags tags(function_, types, scope);
+    bool has_tags = false;
+    steps_.run("tag-references", function_, [&] { has_tags = tags.encode(); });
+    if (!has_tags) return false;
+    note_fired(function_.module(), Transformation::Legalize);
+    settle();
+    unroll(&tags);
+    steps_.run("branch-on-choices", function_, [&] { branch_on_choices(function_, tags); });
+    Cleaner(function_, steps_).promote_and_clean();
+    return true;
+  }
+
+  void resolve_choices_between_buffers() {
+    ReferenceTypes types(function_.module(), ReferenceTypes::BufferPointers::AreReferences);
+    for (unsigned round = 0; round < max_tagging_rounds && BufferChoices(function_).first(); ++round) {
+      if (!resolve(types, Tags::Scope::ChoicesBetweenBuffers)) break;
+    }
+  }
+
   /// Makes constant what can be. A select, unlike a phi, shows what a choice depends on.
   void settle() {
     Cleaner cleaner(function_, steps_);
@@ -136,6 +150,7 @@ void require_legal(Module& module) {
   if (std::ranges::any_of(module.functions(), is_linked)) return;
   ReferenceTypes types(module);
   for_each_shader_body(module, [&](Function& function) { refuse_illegal_code(function, types); });
+  if (module.has(Feature::Structured)) refuse_choices_between_buffers(module);
 }
 
 }  // namespace hone

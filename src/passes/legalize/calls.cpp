@@ -5,6 +5,7 @@
 #include "passes/calls/call_sites.h"
 #include "passes/calls/inliner.h"
 #include "passes/interface/stage_interface.h"
+#include "passes/legalize/buffer_choices.h"
 #include "passes/legalize/conversions.h"
 #include "passes/legalize/legalize.h"
 
@@ -74,6 +75,7 @@ class IllegalCalls {
       : module_(module),
         graph_(module),
         types_(module),
+        buffer_choices_(module),
         for_references_(reason >= Reason::References),
         for_all_(reason == Reason::AllThatInliningHelps),
         is_doomed_(module),
@@ -100,12 +102,14 @@ class IllegalCalls {
   /// A Private variable can become a local only in an entry point.
   void check_body(Function& function) {
     const auto is_illegal = [&](Value parameter) {
+      if (buffer_choices_.involves(parameter)) return true;
       return types_.has_reference(module_.type(parameter)) && !is_plain_pointer(module_.type(parameter));
     };
     const auto is_static = [&](Value operand) {
       const Inst& inst = module_[operand];
       if (inst.op == Op::Function) return needs_entry_point_.contains(operand);
-      return inst.op == Op::Variable && !module_.block(operand) && types_.is_holder(inst.type);
+      return inst.op == Op::Variable && !module_.block(operand) &&
+             (types_.is_holder(inst.type) || buffer_choices_.involves(operand));
     };
     for (const Block* block : function.blocks()) {
       for (const Value value : function.instructions(block)) {
@@ -115,7 +119,7 @@ class IllegalCalls {
       }
     }
     if (needs_entry_point_.contains(function.declaration()) || std::ranges::any_of(function.parameters(), is_illegal) ||
-        types_.has_reference(module_.type(function.declaration())))
+        types_.has_reference(module_.type(function.declaration())) || buffer_choices_.involves(function.declaration()))
       doom(function);
   }
 
@@ -138,6 +142,7 @@ class IllegalCalls {
   Module& module_;
   CallGraph graph_;
   ReferenceTypes types_;
+  BufferChoices buffer_choices_;
   bool for_references_;
   bool for_all_;
   ValueSet is_doomed_;

@@ -3,11 +3,14 @@
 #include "passes/calls/call_sites.h"
 #include "passes/interface/entry_points.h"
 #include "passes/interface/stage_interface.h"
+#include "passes/legalize/buffer_choices.h"
 #include "passes/legalize/image_operands.h"
 #include "passes/legalize/legalize.h"
 
 namespace hone {
 namespace {
+
+constexpr const char* is_untraceable = "is held in a variable or a value, and cannot be traced to its declaration";
 
 bool holds_reference(const Module& module, Value value, ReferenceTypes& types) {
   const Inst& inst = module[value];
@@ -67,8 +70,16 @@ void refuse_illegal_code(Function& function, ReferenceTypes& types) {
         refuse_resource(module, value, "is accessed with a texel offset that has to be constant, and is not");
     }
   }
-  if (const Value held = find_held_reference(function, types))
-    refuse_resource(module, held, "is held in a variable or a value, and cannot be traced to its declaration");
+  if (const Value held = find_held_reference(function, types)) refuse_resource(module, held, is_untraceable);
+}
+
+void refuse_choices_between_buffers(Module& module) {
+  const Value choice = BufferChoices(module).first();
+  if (!choice) return;
+  refuse_resource(module, choice,
+                  is_aggregate(module, module.type(choice))
+                      ? is_untraceable
+                      : "is one of several buffers behind a pointer, which needs VariablePointers");
 }
 
 void unlist_holders(Module& module, ReferenceTypes& types) {

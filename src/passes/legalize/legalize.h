@@ -57,6 +57,8 @@ void unroll_to_resolve(Function& function, const Choices* choices, UnrollBudget&
 Value find_held_reference(const Function& function, ReferenceTypes& types);
 /// Throws an `InputError` about the first thing that legalization should have removed.
 void refuse_illegal_code(Function& function, ReferenceTypes& types);
+/// Likewise about the first pointer that may lead into several buffers, where the capabilities confine each to one.
+void refuse_choices_between_buffers(Module& module);
 /// Takes the Private variables with references off the entry points' lists, where even to preserve them is illegal.
 void unlist_holders(Module& module, ReferenceTypes& types);
 /// Marks what is derived from a NonUniform pointer or handle, which a front end cannot see through a variable.

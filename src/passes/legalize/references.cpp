@@ -65,10 +65,12 @@ std::string at_source_line(const Module& module, Value value) {
 
 }  // namespace
 
-ReferenceTypes::ReferenceTypes(Module& module)
+ReferenceTypes::ReferenceTypes(Module& module, BufferPointers buffer_pointers)
     : module_(module),
       answers_(module),
-      handles_are_data_(has_capability(module, spv::Capability::BindlessTextureNV)) {}
+      handles_are_data_(has_capability(module, spv::Capability::BindlessTextureNV)),
+      buffer_pointers_are_data_(buffer_pointers == BufferPointers::AsCapabilitiesSay &&
+                                module.has(Feature::VariableBufferPointers)) {}
 
 bool ReferenceTypes::is_reference(Type type) const {
   const Inst& inst = module_[type];
@@ -77,7 +79,7 @@ bool ReferenceTypes::is_reference(Type type) const {
   if (inst.op != Op::TypePointer && inst.op != Op::TypeUntypedPointerKHR)
     return inst.op == Op::TypeAccelerationStructureKHR;
   switch (inst.literal_as<spv::StorageClass>(0)) {
-    case spv::StorageClass::StorageBuffer: return !module_.has(Feature::VariableBufferPointers);
+    case spv::StorageClass::StorageBuffer: return !buffer_pointers_are_data_;
     case spv::StorageClass::Workgroup: return !module_.has(Feature::VariableWorkgroupPointers);
     case spv::StorageClass::PhysicalStorageBuffer: return false;
     default: return true;

@@ -11,7 +11,9 @@ namespace hone {
 
 class ReferenceTypes {
  public:
-  explicit ReferenceTypes(Module& module);
+  enum class BufferPointers : uint8_t { AsCapabilitiesSay, AreReferences };
+
+  explicit ReferenceTypes(Module& module, BufferPointers buffer_pointers = BufferPointers::AsCapabilitiesSay);
 
   /// False for what the module's capabilities allow to be held.
   bool is_reference(Type type) const;
@@ -27,6 +29,7 @@ class ReferenceTypes {
   ValueMap<Answer> answers_;
   uint32_t globals_seen_ = 0;
   bool handles_are_data_;
+  bool buffer_pointers_are_data_;
 };
 
 /// Whether an instruction makes a pointer or handle from its operands alone, and so may be repeated wherever they

@@ -36,10 +36,11 @@ void spell_out_accesses(Function& function, ReferenceTypes& types) {
 
 }  // namespace
 
-Tags::Tags(Function& function, ReferenceTypes& types)
+Tags::Tags(Function& function, ReferenceTypes& types, Scope scope)
     : function_(function),
       module_(function.module()),
       types_(types),
+      scope_(scope),
       recipes_(module_),
       held_(module_.arena()),
       groups_(module_),
@@ -98,10 +99,12 @@ bool Tags::encode() {
 
 // Returns false if the address of a variable with references is held in turn.
 bool Tags::find_held() {
+  std::optional<BufferChoices> wanted;
+  if (scope_ == Scope::ChoicesBetweenBuffers && wanted.emplace(function_).is_compared()) return false;
   for (const Block* block : function_.blocks()) {
     for (const Value value : function_.instructions(block)) {
       const Inst& inst = module_[value];
-      if (!types_.has_reference(inst.type)) continue;
+      if (!types_.has_reference(inst.type) || (wanted && !wanted->involves(value))) continue;
       const bool is_holder = types_.is_holder(inst.type);
       const bool is_from_held = !inst.ids().empty() && is_held(module_.operand(value, 0));
       const bool is_from_holder = is_from_held && types_.is_holder(module_.type(module_.operand(value, 0)));
@@ -135,10 +138,12 @@ bool Tags::passes_on(Value user, uint32_t position) {
 // Returns false if a whole aggregate or variable comes from, or goes to, something that cannot change its type.
 bool Tags::find_flows(Value user) {
   const std::span<const Value> operands = module_.operands(user);
+  const auto takes_held = [&] { return std::ranges::any_of(operands, [&](Value each) { return is_held(each); }); };
   if (is_debug(module_.op(user))) {
-    if (std::ranges::any_of(operands, [&](Value operand) { return is_held(operand); })) debug_.push_back(user);
+    if (takes_held()) debug_.push_back(user);
     return true;
   }
+  if (scope_ == Scope::ChoicesBetweenBuffers && !is_held(user) && !takes_held()) return true;
   const Value holder = module_.op(user) == Op::Store ? operands[0] : user;
   for (uint32_t i = 0; i < operands.size(); ++i) {
     const Value operand = operands[i];

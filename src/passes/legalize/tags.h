@@ -1,6 +1,7 @@
 // Turns the references that a function holds into integers, which every pass can work on, and then back.
 #pragma once
 
+#include "passes/legalize/buffer_choices.h"
 #include "passes/legalize/choices.h"
 #include "passes/legalize/recipes.h"
 #include "passes/legalize/references.h"
@@ -11,7 +12,9 @@ namespace hone {
 /// OpImageTexelPointer of the tag, the tagged reference and a number for its group: no pass folds or speculates that.
 class Tags final : public Choices {
  public:
-  Tags(Function& function, ReferenceTypes& types);
+  enum class Scope : uint8_t { AllReferences, ChoicesBetweenBuffers };
+
+  Tags(Function& function, ReferenceTypes& types, Scope scope);
 
   /// Returns whether it changed anything. A reference that is derived from a held one and then held itself has to wait
   /// until the first is resolved.
@@ -50,6 +53,7 @@ class Tags final : public Choices {
   Function& function_;
   Module& module_;
   ReferenceTypes& types_;
+  Scope scope_;
   Recipes recipes_;
   Vector<Value> held_;
   ValueMap<uint32_t> groups_;  // one more than the position in `held_`
