@@ -188,7 +188,7 @@ Value Decoder::unusual_use(Word id, size_t position) {
   IdEntry& found = entry(id);
   switch (found.state) {
     case IdState::Value:
-      if (found.home != 0 && !is_in_reach(found)) fail_id(id, "belongs to another function");
+      if (!is_in_reach(found)) fail_id(id, "belongs to another function");
       crosses_blocks_ = true;
       return found.value;
     case IdState::AwaitedPointer:
@@ -262,18 +262,21 @@ void Decoder::define_without_record(IdState state) {
 void Decoder::rebind(Value global) {
   IdEntry& found = ids_[result_id()];
   found.value = global;
-  found.home = 0;
+  found.home = IdEntry::everywhere;
 }
 
 void Decoder::open_function() {
   in_function_ = true;
   crosses_blocks_ = false;
-  first_home_ = ++home_;
+  defining_home_ = first_home_ = ++home_;
+  blocks_between_ = 0;
 }
 
 void Decoder::close_function() {
   in_function_ = false;
   first_home_ = home_ + 1;
+  blocks_between_ = 0;
+  defining_home_ = IdEntry::everywhere;
 }
 
 }  // namespace hone

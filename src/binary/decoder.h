@@ -38,27 +38,33 @@ class Decoder {
   std::span<const Word> operands() const { return {operands_, next_}; }
   Word result_id() const { return start_[1 + info(op_).has_type]; }
   Type result_type() {
-    const IdEntry* const entry = ids_.find_dense(start_[1]);
-    return entry && entry->is_type ? entry->value : unusual_result_type();
+    const IdEntry& entry = ids_.peek(start_[1]);
+    return entry.is_type ? entry.value : unusual_result_type();
   }
 
   /// The record of the instruction at hand, with its result defined.
   Value decode();
 
-  /// Moves to the next instruction and decodes it, if it has a `PlainForm`. Otherwise does nothing, and returns none.
-  HONE_ALWAYS_INLINE Value decode_next_if_plain() {
-    const Word* const start = next_;
-    if (start == end_ || (*start & 0xFFFF) >= plain_forms_.size()) return {};
-    const Word count = *start >> 16;
-    const PlainForm form = plain_forms_[*start & 0xFFFF];
-    if (!form.fits(count) || count > static_cast<size_t>(end_ - start)) return {};
-    start_ = start;
-    next_ = start + count;
-    op_ = form.op;
-    if (form.op == Op::Store) return decode_ids_first(form.op, {}, {start + 1, 2}, 2);
-    const Value value =
-        decode_ids_first(form.op, result_type(), {start + 3, count - 3}, std::min<Word>(count - 3, form.most_ids));
-    return define(value, start[2], IdState::Value);
+  bool is_before_plain_instruction() const { return plain_form_at(next_) != nullptr; }
+  /// Decodes instructions for as long as they have a `PlainForm`, and gives each to `take`.
+  template <class Take>
+  HONE_ALWAYS_INLINE void decode_plain_run(Take take) {
+    const Word* start = next_;
+    while (const PlainForm* const found = plain_form_at(start)) {
+      const size_t count = *start >> 16;
+      const PlainForm& form = *found;
+      start_ = start;
+      op_ = form.op;
+      if (form.op == Op::Store) {
+        take(decode_ids_first(Op::Store, {}, {start + 1, 2}, 2));
+      } else {
+        const Value value = decode_ids_first(form.op, result_type(), {start + 3, count - 3},
+                                             std::min<size_t>(count - 3, form.most_ids));
+        take(define(value, start[2], IdState::Value));
+      }
+      start += count;
+    }
+    next_ = start;
   }
 
   /// The record of the instruction at hand, less its first `skipped` operands, which are one word each.
@@ -66,10 +72,10 @@ class Decoder {
 
   /// The value that `id` names as the id operand at `position` of the instruction at hand.
   Value use(Word id, size_t position) {
-    const IdEntry* const entry = ids_.find_dense(id);
-    if (!entry || entry->state != IdState::Value || entry->home - 1 < first_home_ - 1) return unusual_use(id, position);
-    crosses_blocks_ |= (entry->home > first_home_) & (entry->home != home_);
-    return entry->value;
+    const IdEntry& entry = ids_.peek(id);
+    if (entry.state != IdState::Value || entry.home < first_home_) return unusual_use(id, position);
+    crosses_blocks_ |= entry.home - first_home_ - 1 < blocks_between_;
+    return entry.value;
   }
 
   /// Makes `value` the result of the instruction at hand. If that was used ahead, returns the record that stood for it.
@@ -88,7 +94,10 @@ class Decoder {
 
   // Scopes. Each block has a serial number, which tells in one comparison whether an id is in reach.
   void open_function();
-  void open_block() { ++home_; }
+  void open_block() {
+    blocks_between_ = home_ - first_home_;
+    defining_home_ = ++home_;
+  }
   void close_function();
   bool is_in_reach(const IdEntry& entry) const { return entry.home >= first_home_; }
   /// Whether a value was used outside its block, other than one of the entry block.
@@ -107,6 +116,13 @@ class Decoder {
 
  private:
   class Cursor;
+
+  HONE_ALWAYS_INLINE const PlainForm* plain_form_at(const Word* start) const {
+    if (start == end_ || (*start & 0xFFFF) >= plain_forms_.size()) return nullptr;
+    const size_t count = *start >> 16;
+    const PlainForm& form = plain_forms_[*start & 0xFFFF];
+    return form.fits(count) && count <= static_cast<size_t>(end_ - start) ? &form : nullptr;
+  }
 
   HONE_ALWAYS_INLINE Value decode_ids_first(Op op, Type type, std::span<const Word> words, size_t id_count) {
     const Value value = module_.allocate(op, type, id_count, words.size() - id_count);
@@ -127,12 +143,10 @@ class Decoder {
     module_.set_flags(value, entry.flags);
     if (entry.annotations) module_.set_annotations(value, std::exchange(entry.annotations, {}));
     module_.set_source_id(value, id);
-    module_.id_bound = std::max(module_.id_bound, id + 1);
     entry.value = value;
-    entry.home = state == IdState::Function ? 0 : defining_home();
+    entry.home = state == IdState::Function ? IdEntry::everywhere : defining_home_;
     entry.state = state;
   }
-  uint32_t defining_home() const { return in_function_ ? home_ : 0; }
 
   [[noreturn]] void fail_framing();
   std::string place() const;
@@ -160,7 +174,9 @@ class Decoder {
   Word set_id_ = 0;
 
   uint32_t home_ = 0;
-  uint32_t first_home_ = 1;  // the lowest serial number in reach
+  uint32_t first_home_ = 1;      // the lowest serial number in reach
+  uint32_t blocks_between_ = 0;  // the entry block and the one at hand
+  uint32_t defining_home_ = IdEntry::everywhere;
   bool in_function_ = false;
   bool crosses_blocks_ = false;
 

@@ -25,10 +25,13 @@ class Encoder {
     const std::span<const Value> ids = inst.ids();
     const std::span<const Word> literals = inst.literals();
     const bool has_ids_first = literals.empty() || ids.size() <= about.leading_ids;
-    if (about.group != OpGroup::Core || !about.has_type || !has_ids_first) return write_any(out, value);
-    Word* to = start(out, inst.op, 3 + inst.operand_count());
-    *to++ = id(inst.type);
-    *to++ = define(value);
+    if (about.group != OpGroup::Core || about.has_type != about.has_result || !has_ids_first)
+      return write_any(out, value);
+    Word* to = start(out, inst.op, (about.has_type ? 3 : 1) + inst.operand_count());
+    if (about.has_type) {
+      *to++ = id(inst.type);
+      *to++ = define(value);
+    }
     for (const Value operand : ids) *to++ = id(module_.resolve(operand));
     for (const Word literal : literals) *to++ = literal;
   }

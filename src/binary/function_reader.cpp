@@ -126,13 +126,19 @@ class FunctionReader {
       for (const Value debug : early_debug_) append(debug);
     }
     do {
-      read_plain_instructions();
+      if (decoder_.is_before_plain_instruction()) read_plain_instructions();
     } while (read_instruction(next()));
     locations_.reset();
   }
 
   HONE_NEVER_INLINE void read_plain_instructions() {
-    while (const Value value = decoder_.decode_next_if_plain()) append(value);
+    const LocationId location = locations_.current();
+    function_.append_plain_code(block_, [&](auto append) {
+      decoder_.decode_plain_run([&](Value value) {
+        append(value);
+        if (location != 0) module_.set_location(value, location);
+      });
+    });
   }
 
   /// Returns whether the block goes on.

@@ -23,9 +23,11 @@ enum class IdState : uint8_t {
 };
 
 struct IdEntry {
+  static constexpr uint32_t everywhere = UINT32_MAX;
+
   Value value{};
   Value annotations{};  // names and decorations come before their object, and wait here
-  uint32_t home = 0;    // the serial number of the defining block; zero outside functions
+  uint32_t home = 0;    // the serial number of the defining block, or `everywhere`
   Flags flags;
   IdState state = IdState::Unseen;
   bool is_type = false;  // set at its first use as one
@@ -39,12 +41,15 @@ class IdTable {
  public:
   IdTable(Arena& arena, Word bound, size_t module_words)
       : arena_(arena),
-        dense_(arena, std::min<size_t>(bound, module_words + 1024)),
+        dense_(arena, std::clamp<size_t>(bound, 1, module_words + 1024)),
         sparse_(arena, 0),
         overflow_(arena) {}
 
   /// Null for an id beyond the dense part.
   IdEntry* find_dense(Word id) { return id < dense_.size() ? dense_.data() + id : nullptr; }
+
+  /// Beyond the dense part, an entry that is unseen. It is that of id 0, which is never written.
+  const IdEntry& peek(Word id) const { return dense_.data()[id < dense_.size() ? id : 0]; }
 
   /// Entries never move.
   IdEntry& operator[](Word id) {
@@ -55,6 +60,14 @@ class IdTable {
       overflow_.push_back(slot);
     }
     return slot->entry;
+  }
+
+  /// One above the greatest id that has a record.
+  Word bound() const {
+    Word bound = dense_.size();
+    while (bound > 1 && !dense_[bound - 1].value) --bound;
+    for (const Sparse* sparse : overflow_) bound = std::max(bound, sparse->entry.value ? sparse->id + 1 : 0);
+    return bound;
   }
 
   /// An id that something names and nothing defines, or zero.

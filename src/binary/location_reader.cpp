@@ -7,7 +7,8 @@ Value LocationReader::operand(size_t index) {
   const Word id = decoder_.operands()[index];
   const IdEntry& entry = decoder_.entry(id);
   if (entry.is_undefined()) decoder_.fail_id(id, "is not defined");
-  if (entry.state != IdState::Value || entry.home != 0) decoder_.fail_id(id, "cannot describe a source location");
+  if (entry.state != IdState::Value || entry.home != IdEntry::everywhere)
+    decoder_.fail_id(id, "cannot describe a source location");
   return entry.value;
 }
 

@@ -14,9 +14,12 @@ class LocationReader {
   /// Takes an instruction of a debug set, if it is a line or a scope.
   bool read_debug_location();
 
-  void apply(Value value) {
+  LocationId current() {
     if (is_new_) settle();
-    if (id_ != 0) module_.set_location(value, id_);
+    return id_;
+  }
+  void apply(Value value) {
+    if (current() != 0) module_.set_location(value, id_);
   }
 
   /// Lines and scopes end with their block.

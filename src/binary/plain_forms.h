@@ -14,7 +14,7 @@ struct alignas(8) PlainForm {
   uint8_t word_counts = 0;  // how many there are, from the least upward; zero if the opcode is never plain
   uint8_t most_ids = 0;
 
-  bool fits(Word word_count) const { return word_count - least_words < word_counts; }
+  bool fits(size_t word_count) const { return word_count - least_words < word_counts; }
 };
 
 /// By SPIR-V's number. No later opcode is common. Each but OpStore has a type and a result.

@@ -77,6 +77,7 @@ class ModuleReader {
     while (!decoder_.at_end()) read_instruction(decoder_.advance());
     if (!has_memory_model_) decoder_.fail("the module ends without an OpMemoryModel");
     if (const Word id = decoder_.ids().find_undefined()) fail_at_first_mention(id);
+    module_.id_bound = decoder_.ids().bound();
     check_entry_points();
     for (const Function* function : module_.functions()) check_function(*function);
     if (has_interludes_) check_that_no_function_needs_the_epilogue();

@@ -25,6 +25,12 @@ if(TARGET hone_validator)
   add_dependencies(hone hone_validator)
 endif()
 
+# A process pays, in time and memory, for each stretch of its code that it touches. The library's folders that every
+# run needs are linked side by side, and the archive adds the rest.
+string(JOIN "|" busy_folders algebraic analysis api binary calls constants control_flow debug ir memory module motion pipeline
+  support values variables)
+target_link_libraries(hone PRIVATE "$<FILTER:$<TARGET_OBJECTS:hone_library>,INCLUDE,[/_](${busy_folders})(_cxx|/[^/]*$)>")
+
 # Loading the shared C++ runtime takes longer than optimizing most shaders.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT HONE_SANITIZE)
   target_link_options(hone PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed)

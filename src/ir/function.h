@@ -98,6 +98,18 @@ class Function {
   /// Puts an instruction that is in no block before `position`.
   void insert(Value position, Value value) { link(module_.block(position), position, value); }
   void append(Block* block, Value value) { link(block, block->label, value); }
+  /// Gives `fill` a quicker way to append many instructions, none of which is a call or debug information.
+  template <class Fill>
+  HONE_ALWAYS_INLINE void append_plain_code(Block* block, Fill fill) {
+    uint32_t count = 0;
+    fill([&module = module_, &count, block, label = block->label](Value value) {
+      module.link_before(label, value);
+      module.set_block(value, block);
+      ++count;
+    });
+    size_ += count;
+    ++epoch_;
+  }
   /// Takes an instruction out of its block, to be inserted elsewhere, in any function.
   void take(Value value) {
     module_.unlink(value);

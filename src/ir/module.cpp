@@ -1,6 +1,7 @@
 #include "ir/module.h"
 
 #include "grammar/operand_walk.h"
+#include "ir/constants.h"
 #include "ir/function.h"
 #include "ir/types.h"
 
@@ -84,6 +85,7 @@ void Module::reintern_globals() {
 
 void Module::add_global(Value global) {
   if (info(op(global)).role == OpRole::Type) classify_type(*this, global);
+  if (op(global) == Op::Constant && is_negative_integer(*this, global)) features.add(Feature::HasNegativeInteger);
   globals.push_back(global);
   note_change();
 }

@@ -14,11 +14,17 @@ uint32_t capacity_for(size_t expected_size) {
   return static_cast<uint32_t>(std::bit_ceil(std::max(least, usual_growth * expected_size)));
 }
 
+/// For the side tables, which can move but then leave a copy behind. Inlining multiplies only small modules.
+size_t room_for(size_t expected_size) {
+  constexpr size_t usual_gain = 65536;
+  return std::min<size_t>(capacity_for(expected_size), expected_size + usual_gain);
+}
+
 }  // namespace
 
 Pool::Pool(Arena& arena, size_t expected_size)
-    : map_tables(arena),
-      mark_tables(arena),
+    : map_tables(arena, room_for(expected_size)),
+      mark_tables(arena, room_for(expected_size)),
       arena_(arena),
       capacity_(capacity_for(expected_size)),
       records_(static_cast<Inst*>(arena.allocate(capacity_ * sizeof(Inst)))),
@@ -26,9 +32,9 @@ Pool::Pool(Arena& arena, size_t expected_size)
       sides_(arena),
       edited_(arena),
       locations_(arena) {
-  replacements_.reserve(expected_size + side_table_step);
-  sides_.reserve(expected_size + side_table_step);
-  edited_.reserve(expected_size + side_table_step);
+  replacements_.reserve(room_for(expected_size));
+  sides_.reserve(room_for(expected_size));
+  edited_.reserve(room_for(expected_size));
   create(Op::Nop, {});
 }
 

@@ -156,18 +156,17 @@ class Pool {
 
   void start_ring(Value label) { record(label).next_ = record(label).previous_ = label; }
   void link_before(Value position, Value value) {
-    Inst& after = record(position);
-    Inst& inst = record(value);
-    inst.next_ = position;
-    inst.previous_ = after.previous_;
-    record(after.previous_).next_ = value;
-    after.previous_ = value;
+    const Value previous = std::exchange(record(position).previous_, value);
+    record(previous).next_ = value;
+    record(value).next_ = position;
+    record(value).previous_ = previous;
   }
   /// Leaves the instruction's own links as they are, so that a walk can go on from it.
   void unlink(Value value) {
-    const Inst& inst = record(value);
-    record(inst.previous_).next_ = inst.next_;
-    record(inst.next_).previous_ = inst.previous_;
+    const Value next = record(value).next_;
+    const Value previous = record(value).previous_;
+    record(previous).next_ = next;
+    record(next).previous_ = previous;
   }
 
   // Side tables.
@@ -188,6 +187,7 @@ class Pool {
   void set_location(Value value, LocationId location) {
     if (value.index >= locations_.size()) {
       if (location == 0) return;
+      locations_.reserve(sides_.capacity());
       locations_.resize(sides_.size());
     }
     locations_[value.index] = location;

@@ -20,7 +20,7 @@ class ScratchTables {
     Entry stamp = 0;
   };
 
-  explicit ScratchTables(Arena& arena) : arena_(arena), tables_(arena) {}
+  ScratchTables(Arena& arena, size_t room) : arena_(arena), tables_(arena), room_(room) {}
 
   /// The table is the caller's until that clears `is_lent`.
   Table& lend() {
@@ -41,11 +41,13 @@ class ScratchTables {
  private:
   HONE_NEVER_INLINE Table& add_table() {
     tables_.push_back(arena_.create<Table>(arena_));
+    tables_.back()->entries.reserve(room_);
     return *tables_.back();
   }
 
   Arena& arena_;
   Vector<Table*> tables_;
+  size_t room_;  // how many entries to set aside, so that a table seldom moves
   uint32_t size_ = 0;
 };
 

@@ -99,7 +99,8 @@ class Pipeline {
     }
     if (permits(WrapKills) && !permitted_.has_any({Inline, InlineSmaller, InlineOpaque}))
       steps_.run("wrap-kills", module_, [&] { inliner.wrap_kills_in_continues(graph); });
-    PrivateLocalizer privates(module_);
+    std::optional<PrivateLocalizer> privates;
+    if (permits(PrivateToLocal)) privates.emplace(module_);
     for (Function* function : graph.callees_first()) {
       if (inliner.will_move(*function) || !function->has_body()) continue;
       do {
@@ -133,12 +134,13 @@ class Pipeline {
     }
   }
 
-  void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner, PrivateLocalizer& privates) {
+  void optimize(Function& function, const CallGraph::Node& role, Inliner& inliner,
+                std::optional<PrivateLocalizer>& privates) {
     if (permitted_.has_any({Inline, InlineSmaller, InlineOpaque}) && function.may_call())
       steps_.run("inline", function, [&] { inliner.inline_calls(function); });
     steps_.run_if({MergeReturn}, "merge-returns", merge_returns, function);
-    if (permits(PrivateToLocal) && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
-      steps_.run("private-to-local", function, [&] { privates.localize(function); });
+    if (privates && role.is_entry_point && role.call_sites == 0 && !role.is_open) {
+      steps_.run("private-to-local", function, [&] { privates->localize(function); });
     }
     Cleaner(function, steps_).promote_and_clean();
     if (role.call_sites != 0) steps_.run_if({PureCalls}, "find-call-effect", find_call_effect, function);

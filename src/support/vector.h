@@ -34,6 +34,7 @@ class Vector {
   ~Vector() { release(); }
 
   uint32_t size() const { return size_; }
+  uint32_t capacity() const { return capacity_; }
   bool empty() const { return size_ == 0; }
   T* data() { return data_; }
   const T* data() const { return data_; }

@@ -43,7 +43,10 @@ class GlobalRemover {
     for_each_global([&](Value global) {
       if (named_.contains(global) || (module_.op(global) != Op::TypeForwardPointer && is_root(global))) mark(global);
     });
-    while (!pending_.empty()) mark_needs(pending_.pop_back());
+    while (!pending_.empty()) {
+      const Value global = pending_.pop_back();
+      if (!mark_needs_if_plain(global)) mark_needs(global);
+    }
 
     const auto is_dying = [&](Value operand) { return !module_.block(operand) && !live_.contains(operand); };
     debug_uses_.erase_if([&](Value user) { return std::ranges::none_of(module_[user].ids(), is_dying); });
@@ -169,6 +172,14 @@ class GlobalRemover {
     }
   }
 
+  /// Most globals are numbers, and need only their type.
+  bool mark_needs_if_plain(Value global) {
+    const Inst& inst = module_[global];
+    if (!inst.ids().empty() || inst.has(Flag::Decorated) || module_.location(global) != 0) return false;
+    mark(inst.type);
+    return true;
+  }
+
   void mark_needs(Value value) {
     const Inst& inst = module_[value];
     mark(inst.type);
@@ -184,10 +195,11 @@ class GlobalRemover {
     if (is_debug(inst.op)) debug_uses_.push_back(value);
     // Elsewhere, as in the length of an array, nothing could stand for a constant that is lost.
     const bool gives_a_value = inst.op == Op::DebugValue || is_debug_global(inst, spv::DebugOp::GlobalVariable);
-    for (const Value operand : module_.operands(inst)) {
+    module_.for_each_operand(inst, [&](Value operand, uint32_t /*position*/) {
+      if (live_.contains(operand)) return;
       const Op op = module_.op(operand);
       if (!is_weak || !(is_variable(op) || (gives_a_value && is_specialized(op)))) mark(operand);
-    }
+    });
   }
 
   void mark_annotations(Value value) {

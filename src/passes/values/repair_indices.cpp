@@ -25,18 +25,9 @@ size_t first_index_position(Op op) {
   }
 }
 
-namespace {
-
-bool is_negative_constant(const Module& module, Value value) {
-  const std::optional<uint64_t> bits = integer_value(module, value);
-  const Inst& type = module[module.type(value)];
-  return bits && type.literal(1) != 0 && sign_extend(*bits, type.literal(0)) < 0;
-}
-
-}  // namespace
-
 void repair_indices(Function& function) {
   Module& module = function.module();
+  if (!module.has(Feature::HasNegativeInteger)) return;
   for (const Block* block : function.blocks()) {
     for (const Value value : function.instructions(block)) {
       const Inst& inst = module[value];
@@ -44,7 +35,7 @@ void repair_indices(Function& function) {
       if (first == 0 || !module[inst.type].has(Flag::Opaque)) continue;
       for (size_t i = first; i < inst.ids().size(); ++i) {
         const Value index = module.operand(value, i);
-        if (is_negative_constant(module, index))
+        if (is_negative_integer(module, index))
           function.set_operand(value, i, scalar_constant(module, module.type(index), 0));
       }
     }

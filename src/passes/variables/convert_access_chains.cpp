@@ -13,11 +13,13 @@ namespace hone {
 void convert_local_access_chains(Function& function) {
   if (!function.has_variables()) return;
   const LocalUses& uses = local_uses(function);
+  const auto converts = [](const Local& local) { return local.has_chains && !local.escapes && !local.is_dynamic; };
+  if (std::ranges::none_of(uses.locals, converts)) return;
   MemberAccess members(function);
   for (const LocalUse& use : uses.uses) {
     const Local& local = uses.locals[use.local];
     const bool is_whole = use.pointer == local.variable && use.kind != LocalUse::Chain;
-    if (local.escapes || local.is_dynamic || is_whole || function.module()[use.user].has(Flag::Erased)) continue;
+    if (!converts(local) || is_whole || function.module()[use.user].has(Flag::Erased)) continue;
     if (use.kind == LocalUse::Chain) note_fired(function.module(), Transformation::ConvertAccessChains);
     Builder builder = Builder::before(function, use.user);
     if (use.kind == LocalUse::Load) {

@@ -4,6 +4,7 @@
 //
 // Only this module's code can see such a variable. A load counts as a read only if some effect depends on it, so a
 // variable that feeds nothing but itself, or others that are never read, goes too.
+#include "analysis/call_graph.h"
 #include "ir/effects.h"
 #include "ir/users.h"
 #include "ir/walks.h"
@@ -203,13 +204,23 @@ bool has_own_global_memory(Module& module) {
   });
 }
 
+bool has_entry_point_without_calls(const Module& module) {
+  return std::ranges::any_of(module.preamble, [&](Value value) {
+    if (module.op(value) != Op::EntryPoint) return false;
+    bool calls = false;
+    for_each_call(*module.function(module[value].id(0)), [&](Value /*call*/) { calls = true; });
+    return !calls;
+  });
+}
+
 }  // namespace
 
 void remove_write_only_variables(Module& module, ModuleVariables& variables, Transformations permitted) {
   using enum Transformation;
   if (!permitted.has(WriteOnlyVariables)) {
-    // Whole variables count as dead code, as in spirv-opt. Locals alone need no survey: each function drops its own.
-    if (has_own_global_memory(module) && variables.refresh()) UnreadVariableRemover(module, variables, DeadCode).run();
+    // As in spirv-opt, whole variables count as dead code once all is inlined. Each function drops its own locals.
+    if (has_own_global_memory(module) && has_entry_point_without_calls(module) && variables.refresh())
+      UnreadVariableRemover(module, variables, DeadCode).run();
     return;
   }
   if (variables.refresh()) UnreadVariableRemover(module, variables, WriteOnlyVariables).run();
