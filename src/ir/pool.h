@@ -84,6 +84,7 @@ class Pool {
     inst.id_count_ = inst.literal_count_ = 0;
     inst.next_ = std::exchange(first_free_, value);
     ++free_count_;
+    replaced_count_ -= is_replaced(value) ? 1 : 0;
   }
 
   // Editing a record.
@@ -111,7 +112,10 @@ class Pool {
 
   // Replacements. Nothing lists a value's users: each finds the replacement when it is next read.
 
-  void set_replacement(Value value, Value replacement) { replacements_[value.index] = replacement; }
+  void set_replacement(Value value, Value replacement) {
+    replaced_count_ += is_replaced(value) ? 0 : 1;
+    replacements_[value.index] = replacement;
+  }
   bool is_replaced(Value value) const { return bool(replacements_[value.index]); }
   Value resolve(Value value) const { return is_replaced(value) ? follow_replacements(value) : value; }
 
@@ -145,6 +149,7 @@ class Pool {
   /// For an instruction with at most `Inst::few` ids: those, up to date, and `Value{}` for the rest.
   HONE_ALWAYS_INLINE std::array<Value, Inst::few> few_operands(const Inst& inst) const {
     const auto [a, b, c] = inst.first(inst.id_count_);
+    if (replaced_count_ == 0) return {a, b, c};
     if ((replacements_[a.index].index | replacements_[b.index].index | replacements_[c.index].index) == 0) [[likely]]
       return {a, b, c};
     update_operands(inst);
@@ -306,6 +311,7 @@ class Pool {
   uint32_t size_ = 0;
   Value first_free_{};
   uint32_t free_count_ = 0;
+  size_t replaced_count_ = 0;  // of the records in use. Most walks come after a sweep, and need not look for any.
 };
 
 }  // namespace hone

@@ -23,9 +23,19 @@ class Fork:
     by_key: dict[str, Node]
     otherwise: Node
 
+    def child(self, key: str) -> Node:
+        return self.by_key.get(key, self.otherwise)
+
 
 Leaf = tuple[int, ...]  # the numbers of the patterns that have this shape
 Node = Fork | Leaf
+
+
+def past_operands(node: Node, first: str, second: str) -> Node:
+    """Where the keys of the first two operands lead."""
+    while isinstance(node, Fork) and node.path in ((0,), (1,)):
+        node = node.child(first if node.path == (0,) else second)
+    return node
 
 
 def _keys(term: Term) -> frozenset[str]:

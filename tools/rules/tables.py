@@ -3,8 +3,10 @@ from __future__ import annotations
 
 import struct
 from collections import defaultdict
+from collections.abc import Hashable
+from typing import TypeVar
 
-from .decision_tree import CONSTANT_KEYS, Fork, Node, build_tree
+from .decision_tree import CONSTANT_KEYS, Fork, Node, build_tree, past_operands
 from .expressions import Expression
 from .inference import touches_floats
 from .operations import OPERATIONS
@@ -18,6 +20,7 @@ LEAF_BIT = 0x8000
 
 _OPCODES = sorted({signature.opcode for signature in OPERATIONS.values()})
 _KEYS = {key: number for number, key in enumerate(["none", *CONSTANT_KEYS, *_OPCODES])}
+_Outcome = TypeVar("_Outcome", bound=Hashable)
 
 
 def _enumerators(enumeration: str, words: frozenset[str]) -> str:
@@ -39,7 +42,8 @@ class _Tables:
         self._unknowns: dict[Unknown, int] = {}
         self.add("steps", "{}")  # index 0 is no condition
         self.add("numbers", "0")
-        self.node(())
+        # Index 0 of these leads to no pattern, whatever the keys.
+        self.add("children", *map(str, self._sort_keys([self.node(())] * len(_KEYS))[1]))
 
     def add(self, table: str, *rows: str) -> int:
         """Returns the index of the first new row."""
@@ -111,22 +115,33 @@ class _Tables:
         return self._nodes[node]
 
     def _fork(self, fork: Fork) -> int:
-        nodes = [self.node(fork.by_key.get(key, fork.otherwise)) for key in _KEYS]
-        children = list(dict.fromkeys(nodes))
-        turns = tuple(children.index(node) for node in nodes)
+        turns, children = self._sort_keys([self.node(fork.child(key)) for key in _KEYS])
+        path = sum(position << 2 * level for level, position in enumerate(fork.path)) | 1 << 2 * len(fork.path)
+        return self.add("forks", f"{{{path}, {turns}, {self.add('children', *map(str, children))}}}")
+
+    def _sort_keys(self, outcomes: list[_Outcome]) -> tuple[int, list[_Outcome]]:
+        """Takes an outcome for each key. Returns the distinct ones, and the place of the turns that lead to them."""
+        distinct = list(dict.fromkeys(outcomes))
+        turns = tuple(distinct.index(outcome) for outcome in outcomes)
         if turns not in self._turns:
             self._turns[turns] = self.add("turns", *map(str, turns))
-        path = sum(position << 2 * level for level, position in enumerate(fork.path)) | 1 << 2 * len(fork.path)
-        return self.add("forks", f"{{{path}, {self._turns[turns]}, {self.add('children', *map(str, children))}}}")
+        return self._turns[turns], distinct
 
     def roots(self, table: str, patterns: dict[int, Term]) -> None:
         """The first fork, as a plain array by key."""
         tree = build_tree(patterns)
         by_key = tree.by_key if isinstance(tree, Fork) else {}
-        self.add(table, *[str(self.node(by_key.get(key, ()))) for key in _KEYS])
+        self.add(table, *[self._root(by_key[key]) if key in by_key else "{}" for key in _KEYS])
+
+    def _root(self, node: Node) -> str:
+        first_turns, rows = self._sort_keys([tuple(past_operands(node, first, second) for second in _KEYS)
+                                             for first in _KEYS])
+        second_turns, columns = self._sort_keys(list(zip(*rows)))
+        children = [str(self.node(child)) for row in zip(*columns) for child in row]
+        return f"{{{{{first_turns}, {second_turns}}}, {len(columns)}, {self.add('children', *children)}}}"
 
 
-_ROW_TYPES = {"early_roots": "NodeIndex", "late_roots": "NodeIndex", "forks": "Fork", "turns": "uint8_t",
+_ROW_TYPES = {"early_roots": "Root", "late_roots": "Root", "forks": "Fork", "turns": "uint8_t",
               "children": "NodeIndex", "leaves": "uint16_t", "patterns": "Pattern", "rules": "Rule", "terms": "Term",
               "choices": "uint64_t", "steps": "CalculationStep", "numbers": "uint64_t"}
 

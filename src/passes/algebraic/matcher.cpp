@@ -22,7 +22,12 @@ HONE_ALWAYS_INLINE unsigned Matcher::key(const Inst& inst) const {
 
 std::span<const uint16_t> Matcher::candidates(Value root) const {
   const Inst& top = module_[root];
-  NodeIndex node = roots_[key(top)];
+  const Root first = roots_[key(top)];
+  const auto turn = [&](size_t position) {
+    const Value operand = position < top.ids().size() ? module_.resolve(top.id(position)) : Value{};
+    return table_.turns[first.turns[position] + key(module_[operand])];
+  };
+  NodeIndex node = table_.children[first.children + turn(0) * first.stride + turn(1)];
   while (node < leaf_bit) {
     const Fork fork = table_.forks[node];
     const Inst* inst = &top;

@@ -31,11 +31,11 @@ struct Match {
 
 class Matcher {
  public:
-  Matcher(const Module& module, const RuleTable& table, const NodeIndex* roots)
+  Matcher(const Module& module, const RuleTable& table, const Root* roots)
       : module_(module), table_(table), roots_(roots) {}
 
   /// Whether any pattern starts with this opcode.
-  bool may_match(Op op) const { return roots_[table_.keys[static_cast<unsigned>(op)]] != leaf_bit; }
+  bool may_match(Op op) const { return roots_[table_.keys[static_cast<unsigned>(op)]].children != 0; }
 
   /// The patterns of the instruction's shape, in the order in which to try them.
   std::span<const uint16_t> candidates(Value root) const;
@@ -55,7 +55,7 @@ class Matcher {
 
   const Module& module_;
   const RuleTable table_;  // a copy saves a load at each step
-  const NodeIndex* roots_;
+  const Root* roots_;
 };
 
 bool has_only_harmless_annotations(const Module& module, Value value);

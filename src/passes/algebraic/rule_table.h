@@ -28,6 +28,13 @@ struct Fork {
   uint16_t children;  // a place in `children`
 };
 
+/// The forks on an instruction's first two operands, as one step: nearly every search takes them, and ends there.
+struct Root {
+  std::array<uint16_t, 2> turns;  // for each operand, as in a fork
+  uint16_t stride;                // between the children of neighbouring turns of the first
+  uint16_t children;              // zero if no pattern starts with this key
+};
+
 enum class Kind : uint8_t { Other, Bool, Int, Float };
 
 /// Kind, width, rows and columns: all of a type but its signedness.
@@ -87,9 +94,9 @@ struct Pattern {
 };
 
 struct RuleTable {
-  const uint8_t* keys;           // by opcode
-  const NodeIndex* early_roots;  // by key
-  const NodeIndex* late_roots;
+  const uint8_t* keys;      // by opcode
+  const Root* early_roots;  // by key
+  const Root* late_roots;
   const Fork* forks;
   const uint8_t* turns;
   const NodeIndex* children;
