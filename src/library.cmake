@@ -11,6 +11,17 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(hone_library PRIVATE --param=inline-unit-growth=120)
 endif()
 hone_compile_by_folder(hone_library)
+
+# A process pays, in time and memory, for each stretch of its code that it touches. So a program links `busy_objects`
+# side by side, and the archive adds the rest. They are the folders that -O runs, less the files that it does not.
+string(JOIN "|" busy_folders algebraic analysis api binary calls constants control_flow debug globals ir lowering
+  memory motion pipeline support values variables)
+set(busy_objects "$<FILTER:$<TARGET_OBJECTS:hone_library>,INCLUDE,[/_](${busy_folders})(_cxx|/[^/]*$)>")
+set_source_files_properties(analysis/liveness.cpp analysis/verifier.cpp api/optimize_pipeline.cpp api/specialize.cpp
+  api/unknown_flag.cpp ir/printer.cpp passes/calls/call_chooser.cpp passes/calls/copy_sizes.cpp
+  passes/calls/merge_functions.cpp passes/calls/propagate_arguments.cpp passes/debug/strip_nonsemantic.cpp
+  passes/variables/buffer_layout.cpp passes/variables/constant_buffer.cpp pipeline/legalization.cpp
+  PROPERTIES UNITY_GROUP seldom)
 set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone EXPORT_NAME hone)
 
 if(WIN32)

@@ -10,8 +10,12 @@ namespace {
 
 class Scan {
  public:
-  Scan(Module& module, LocalUses& result)
-      : module_(module), result_(result), number_of_(module), pointers_(module.arena(), 1) {}
+  Scan(const Function& function, LocalUses& result)
+      : module_(function.module()), result_(result), number_of_(module_), pointers_(module_.arena()) {
+    pointers_.reserve(function.size());
+    pointers_.push_back({});
+    result.uses.reserve(function.size());
+  }
 
   void add_variable(Value variable) {
     const Inst& inst = module_[variable];
@@ -113,8 +117,7 @@ LocalUses::LocalUses(const Function& function, const Dominance& dominance)
     : locals(function.arena()), uses(function.arena()) {
   if (!function.has_variables()) return;
   const Module& module = function.module();
-  Scan scan(function.module(), *this);
-  uses.reserve(function.size());
+  Scan scan(function, *this);
   // A phi can name a chain that the walk has not reached yet.
   Vector<Value> phis(function.arena());
   for (const Block* block : dominance.preorder()) {

@@ -24,7 +24,7 @@ class Writer {
   void write_sections() {
     size_t expected_instructions = module_.globals.size();
     for (const Function* function : module_.functions()) expected_instructions += function->size();
-    code_.reserve(6 * expected_instructions);
+    code_.reserve((module_.has_locations() ? 24 : 6) * expected_instructions);
 
     for (const Value value : module_.preamble) encoder_.write(preamble_, value);
     for (const Value value : module_.processes) encoder_.write(processes_, value);

@@ -1,3 +1,8 @@
+# Nothing here is hot, and each page of it costs a run memory.
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang" AND NOT MSVC)
+  add_compile_options($<$<CONFIG:Release>:-Os>)
+endif()
+
 set(validator_place HONE_VALIDATOR_FILE="hone-validator${CMAKE_SHARED_MODULE_SUFFIX}")
 
 # What any of the project's programs needs to take flags, read modules and complain.
@@ -25,11 +30,7 @@ if(TARGET hone_validator)
   add_dependencies(hone hone_validator)
 endif()
 
-# A process pays, in time and memory, for each stretch of its code that it touches. The library's folders that every
-# run needs are linked side by side, and the archive adds the rest.
-string(JOIN "|" busy_folders algebraic analysis api binary calls constants control_flow debug ir memory module motion pipeline
-  support values variables)
-target_link_libraries(hone PRIVATE "$<FILTER:$<TARGET_OBJECTS:hone_library>,INCLUDE,[/_](${busy_folders})(_cxx|/[^/]*$)>")
+target_link_libraries(hone PRIVATE $<TARGET_OBJECTS:hone_cli_support> $<TARGET_OBJECTS:hone_os> "${busy_objects}")
 
 # Loading the shared C++ runtime takes longer than optimizing most shaders.
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT HONE_SANITIZE)

@@ -14,8 +14,9 @@ namespace {
 void optimize_one_file(const OptimizeRequest& request) {
   Context context;
   OptimizedModule module = optimize_module(context, request, lone_module_name(request.input));
+  if (request.reports.empty()) return write_optimized(request, module, {});
   ReportWriter reports(request.reports);
-  if (!request.reports.empty()) reports.add(module.record);
+  reports.add(module.record);
   write_optimized(request, module, reports.finish());
 }
 

@@ -43,6 +43,7 @@ Module::Module(Arena& arena, size_t expected_size)
       erased_globals_(arena) {}
 
 LocationId Module::add_location(const Location& location) {
+  if (!has_locations()) locations.reserve(capacity() / 4);  // so that it seldom moves
   locations.push_back(location);
   return locations.size() - 1;
 }

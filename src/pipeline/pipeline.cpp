@@ -8,8 +8,8 @@
 #include "passes/control_flow/unroll.h"
 #include "passes/debug/debug_values.h"
 #include "passes/features/conversions.h"
+#include "passes/globals/merge_globals.h"
 #include "passes/legalize/legalize.h"
-#include "passes/module/merge_globals.h"
 #include "passes/passes.h"
 #include "passes/variables/constant_buffer.h"
 #include "passes/variables/private_to_local.h"
@@ -101,6 +101,7 @@ class Pipeline {
       steps_.run("wrap-kills", module_, [&] { inliner.wrap_kills_in_continues(graph); });
     std::optional<PrivateLocalizer> privates;
     if (permits(PrivateToLocal)) privates.emplace(module_);
+    if (privates && !privates->has_candidates()) privates.reset();
     for (Function* function : graph.callees_first()) {
       if (inliner.will_move(*function) || !function->has_body()) continue;
       do {

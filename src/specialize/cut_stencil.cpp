@@ -4,8 +4,8 @@
 #include "ir/decorations.h"
 #include "ir/names.h"
 #include "passes/constants/operation.h"
+#include "passes/globals/unused_globals.h"
 #include "passes/module/spec_constants.h"
-#include "passes/module/unused_globals.h"
 #include "passes/values/repair_indices.h"
 #include "specialize/cut.h"
 

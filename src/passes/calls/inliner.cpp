@@ -112,7 +112,6 @@ Inliner::Inliner(Module& module, const CallGraph& graph, Transformations permitt
       debug_budget_(base_debug_budget + budget_per_instruction * module.live_count()),
       stranded_(module.arena()),
       sites_(module.arena()),
-      copies_(module),
       locations_(module) {
   std::optional<HandleTypes> handles;
   if (cause_ != Transformation::Inline && permitted.has(Transformation::InlineOpaque)) handles.emplace(module);
@@ -385,15 +384,15 @@ Inliner::Body Inliner::move_body(FlowEditor& editor, const Site& site, Function&
 
 Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Function& callee) {
   calls_remain_ |= callee.may_call();
-  copies_.clear();
+  ValueMap<Value> copies(module_);
   const std::span<const Value> arguments = module_.operands(site.call).subspan(1);
   for (size_t i = 0; i < arguments.size(); ++i) {
-    copies_.set(callee.parameters()[i], arguments[i]);
+    copies.set(callee.parameters()[i], arguments[i]);
     caller_->pass_on_non_uniform(callee.parameters()[i], arguments[i]);
   }
   const auto in_copy = [&](Value original) {
     original = module_.resolve(original);
-    const Value copy = copies_[original];
+    const Value copy = copies[original];
     return copy ? copy : original;
   };
 
@@ -410,7 +409,7 @@ Inliner::Body Inliner::copy_body(FlowEditor& editor, const Site& site, const Fun
         body.exit = blocks[block->index];
       }
       const Value copy = module_.clone(original);
-      copies_.set(original, copy);
+      copies.set(original, copy);
       module_.set_location(copy, locations_.translate(module_.location(original)));
       if (is_variable(inst.op)) {
         hoist_variable(copy, site);

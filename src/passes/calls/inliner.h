@@ -97,7 +97,6 @@ class Inliner {
   Function* caller_ = nullptr;
   bool calls_remain_ = false;
   Vector<Site> sites_;
-  ValueMap<Value> copies_;
   InlinedLocations locations_;
 };
 

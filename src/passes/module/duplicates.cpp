@@ -6,8 +6,8 @@
 #include "binary/annotation_reader.h"
 #include "ir/constants.h"
 #include "ir/value_map.h"
+#include "passes/globals/merge_globals.h"
 #include "passes/module/conversions.h"
-#include "passes/module/merge_globals.h"
 
 namespace hone {
 namespace {

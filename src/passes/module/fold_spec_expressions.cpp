@@ -7,7 +7,7 @@
 #include "ir/decorations.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
-#include "passes/module/merge_globals.h"
+#include "passes/globals/merge_globals.h"
 #include "passes/module/spec_constants.h"
 #include "passes/values/fold_if_constant.h"
 

@@ -79,7 +79,6 @@ void PrivateLocalizer::exclude_what_is_named_from(Vector<const Function*> pendin
 }
 
 void PrivateLocalizer::localize(Function& entry_point) {
-  if (candidates_.empty()) return;
   ++run_;
   uses_.clear();
   Vector<const Function*> callees(module_.arena());

@@ -16,6 +16,7 @@ class PrivateLocalizer {
  public:
   explicit PrivateLocalizer(Module& module);
 
+  bool has_candidates() const { return !candidates_.empty(); }
   /// Nothing in the module may call `entry_point`.
   void localize(Function& entry_point);
 

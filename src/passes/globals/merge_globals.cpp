@@ -1,4 +1,4 @@
-#include "passes/module/merge_globals.h"
+#include "passes/globals/merge_globals.h"
 
 #include "analysis/cache.h"
 

@@ -4,7 +4,7 @@
 //
 // Some are needed without a use: what the application or the next stage sees, and what changes how the shader is run
 // merely by being declared. Debug information keeps no variable or specialization constant alive.
-#include "passes/module/unused_globals.h"
+#include "passes/globals/unused_globals.h"
 
 #include "ir/decorations.h"
 #include "ir/effects.h"
