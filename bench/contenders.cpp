@@ -6,7 +6,7 @@
 
 #include "bench/stopwatch.h"
 #include "bench/subject.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "os/plugins.h"
 
 namespace hone::bench {

@@ -12,8 +12,9 @@
 #include "bench/specializers.h"
 #include "bench/statistics.h"
 #include "bench/workload.h"
-#include "cli/arguments.h"
-#include "cli/messages.h"
+#include "cli/common/arguments.h"
+#include "cli/common/messages.h"
+#include "cli/files/flag_file.h"
 
 namespace hone::bench {
 namespace {
@@ -31,7 +32,8 @@ folders gives a row for each of those.
   --rounds=N         Passes over the modules. The default is 3 against spirv-opt, 10 alone and 41 for two builds.
   --modules          Print a row for each module too.
   --sizes-apart=SET  Leave this folder out of the total's output sizes.
-  --flags=TEXT       Give each optimizer these flags in place of -O. White space parts them.
+  --flags=TEXT       Give each optimizer these flags in place of -O. White space parts them, and one may be
+                     -Oconfig=FILE.
   --specialize=TEXT  Pairs of the form ID=VALUE or NAME=VALUE. White space parts them. A module takes those that it
                      has, and its other constants are fixed at their defaults.
   --only=NAME        Permit this transformation in place of -O. May be repeated.
@@ -52,6 +54,13 @@ struct Request {
   HoneTask task;
   ReportOptions report;
 };
+
+void add_flag(Task& task, const std::string& flag) {
+  constexpr std::string_view from_file = "-Oconfig=";
+  if (!flag.starts_with(from_file)) return task.flags.push_back(flag);
+  for (cli::FlagFileWord& word : cli::read_flag_file(flag.substr(from_file.size())))
+    task.flags.push_back(std::move(word.text));
+}
 
 Request parse_request(cli::Words words) {
   Request request;
@@ -76,7 +85,7 @@ Request parse_request(cli::Words words) {
       request.task.only.emplace_back(*name);
     } else if (const auto flags = arguments.take_value("--flags")) {
       std::istringstream text{std::string(*flags)};
-      for (std::string flag; text >> flag;) request.task.flags.push_back(flag);
+      for (std::string flag; text >> flag;) add_flag(request.task, flag);
     } else if (const auto assignments = arguments.take_value("--specialize")) {
       request.assignments = *assignments;
     } else if (const auto step = arguments.take_value("--step")) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 namespace hone::bench {
 namespace {

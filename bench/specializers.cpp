@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "bench/stopwatch.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "hone/specialize.h"
 
 namespace hone::bench {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 namespace hone::bench {
 namespace {

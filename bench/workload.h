@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/module_file.h"
+#include "cli/files/module_file.h"
 
 namespace hone::bench {
 

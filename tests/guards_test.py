@@ -35,6 +35,13 @@ class Layers(unittest.TestCase):
 
     def test_a_new_folder_needs_a_place(self):
         self.assertIn("'extras' is no layer", complaints("extras", ""))
+        self.assertIn("'passes/extras' is no layer", complaints("passes/extras", ""))
+
+    def test_the_folders_within_a_layer_have_an_order_too(self):
+        self.assertEqual(complaints("passes/values", '#include "passes/constants/a.h"\n#include "passes/b.h"'), "")
+        self.assertIn("may not include from 'passes/values'",
+                      complaints("passes/constants", '#include "passes/values/a.h"'))
+        self.assertIn("may not include from 'cli'", complaints("cli/batch", '#include "cli/a.h"'))
 
 
 class Effort(unittest.TestCase):

@@ -6,20 +6,20 @@ endif()
 set(validator_place HONE_VALIDATOR_FILE="hone-validator${CMAKE_SHARED_MODULE_SUFFIX}")
 
 # What any of the project's programs needs to take flags, read modules and complain.
-file(GLOB support_sources CONFIGURE_DEPENDS arguments.cpp json.cpp messages.cpp module_file.cpp input/*.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS common/*.cpp files/*.cpp)
 add_library(hone_cli_support STATIC ${support_sources})
 target_link_libraries(hone_cli_support PUBLIC hone_os)
 target_include_directories(hone_cli_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(hone_cli_support PRIVATE ${validator_place})
 hone_compile_by_folder(hone_cli_support)
 
-add_library(hone_self_check STATIC self_check.cpp)
+add_library(hone_self_check STATIC optimize/self_check.cpp)
 target_link_libraries(hone_self_check PUBLIC hone::hone hone_check)
 
 add_subdirectory(report)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cpp batch/*.cpp)
-list(REMOVE_ITEM program_sources ${support_sources} ${CMAKE_CURRENT_SOURCE_DIR}/self_check.cpp)
+file(GLOB program_sources CONFIGURE_DEPENDS *.cpp batch/*.cpp optimize/*.cpp)
+list(REMOVE_ITEM program_sources ${CMAKE_CURRENT_SOURCE_DIR}/optimize/self_check.cpp)
 add_executable(hone ${program_sources})
 add_executable(hone::program ALIAS hone)
 find_package(Threads REQUIRED)

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "check/check.h"
-#include "cli/messages.h"
-#include "cli/module_file.h"
+#include "cli/common/messages.h"
+#include "cli/files/module_file.h"
 
 namespace hone::cli {
 namespace {

@@ -1,7 +1,7 @@
 // hone check [FLAGS] ORIGINAL OPTIMIZED
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 
 namespace hone::cli {
 

@@ -7,8 +7,8 @@
 #include <new>
 
 #include "cli/check_command.h"
-#include "cli/input/text.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/files/text.h"
 #include "cli/optimize_command.h"
 #include "cli/pipeline_command.h"
 #include "cli/report/diff_command.h"

@@ -1,7 +1,7 @@
 // Chooses the command, and turns whatever stops it into an error line and an exit status.
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 
 namespace hone::cli {
 

@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "cli/batch/build.h"
-#include "cli/help.h"
-#include "cli/messages.h"
-#include "cli/optimize_module.h"
+#include "cli/common/messages.h"
+#include "cli/optimize/help.h"
+#include "cli/optimize/optimize_module.h"
 #include "cli/report/report_writer.h"
 
 namespace hone::cli {

@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "api/flags.h"
-#include "cli/input/text.h"
-#include "cli/interface_map.h"
-#include "cli/messages.h"
-#include "cli/optimize_module.h"
-#include "cli/paths.h"
-#include "cli/validation.h"
-#include "cli/watcher.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/files/text.h"
+#include "cli/optimize/interface_map.h"
+#include "cli/optimize/optimize_module.h"
+#include "cli/optimize/validation.h"
+#include "cli/optimize/watcher.h"
 #include "hone/pipeline.h"
 
 namespace hone::cli {

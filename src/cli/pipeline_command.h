@@ -1,7 +1,7 @@
 // hone pipeline [FLAGS] STAGE... -o OUTDIR
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 
 namespace hone::cli {
 

@@ -155,6 +155,8 @@ TEST_F(Benchmark, GivesBothOptimizersTheFlags) {
   const Strings compacted = row(bench({"--rounds=1", "--flags=--compact-ids --strip-debug", "sets/second"}), "total");
   EXPECT_EQ(compacted.at(6), compacted.at(7));
   EXPECT_GT(std::stoi(compacted.at(7)), std::stoi(optimized.at(7)));
+  write("list.flags", "# as above\r\n--compact-ids\r\n--strip-debug\r\n");
+  EXPECT_EQ(row(bench({"--rounds=1", "--flags=-Oconfig=list.flags", "sets/second"}), "total").at(7), compacted.at(7));
   EXPECT_EQ(bench({"--alone", "--flags=--polish", "sets"}).status, 1);
 }
 

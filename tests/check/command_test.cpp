@@ -4,7 +4,7 @@
 
 #include "check/pairs.h"
 #include "cli/fixture.h"
-#include "cli/self_check.h"
+#include "cli/optimize/self_check.h"
 
 namespace hone::testing {
 namespace {

@@ -157,5 +157,46 @@ TEST(ValueTables, ComeBackEmpty) {
   }
 }
 
+TEST(ValueTables, ForgetAMarkEvenWhenTheirStampsComeAround) {
+  Loaded in(identity);
+  const Value sum = in.value("r");
+  ValueSet(in.module).insert(sum);
+  int found = 0;
+  for (int round = 0; round < 2 * UINT16_MAX; ++round) found += ValueSet(in.module).contains(sum) ? 1 : 0;
+  EXPECT_EQ(found, 0);
+}
+
+TEST(ValueTables, GrowWithThePool) {
+  Loaded in(identity);
+  const Value sum = in.value("r");
+  ValueMap<uint32_t> map(in.module);
+  ValueMarks<int, 3> marks(in.module);
+  map.set(sum, 7);
+  marks.set(sum, 2);
+  Value last{};
+  for (int i = 0; i < 5000; ++i) last = in.module.create(Op::Nop, {});
+  EXPECT_EQ(std::pair(map[last], marks[last]), std::pair(0U, 0));
+  EXPECT_EQ(std::pair(map[sum], marks[sum]), std::pair(7U, 2));
+}
+
+TEST(Pool, PadsFewOperandsWithNoneAndNeverWithALiteral) {
+  Loaded in(identity);
+  const Value a = in.function().parameters()[0];
+  const Value sum = in.value("r");
+  const auto visited = [&](Ids ids, Literals literals) {
+    std::vector<Value> seen;
+    const Value user = in.module.create(Op::Nop, {}, ids, literals);
+    in.module.for_each_operand_or_none(in.module[user], [&](Value operand) { seen.push_back(operand); });
+    return seen;
+  };
+  const Value none{};
+  EXPECT_EQ(visited({}, {7}), (std::vector{none, none, none}));
+  EXPECT_EQ(visited({sum}, {7, 8}), (std::vector{sum, none, none}));
+  EXPECT_EQ(visited({a, sum}, {7, 8, 9}), (std::vector{a, sum, none}));
+  in.function().replace(sum, a);
+  EXPECT_EQ(visited({a, a, sum}, {}), (std::vector{a, a, a}));
+  EXPECT_EQ(visited({a, a, a, sum}, {}), (std::vector{a, a, a, a}));
+}
+
 }  // namespace
 }  // namespace hone

@@ -4,7 +4,7 @@
 // COUNT bytes when optimized. Each thousandth one fails.
 #include <cstdlib>
 
-#include "cli/module_file.h"
+#include "cli/files/module_file.h"
 #include "cli/report/report_writer.h"
 
 namespace hone::cli {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "check/subject.h"
-#include "cli/module_file.h"
+#include "cli/files/module_file.h"
 #include "hone/pipeline.h"
 #include "stages/scene.h"
 

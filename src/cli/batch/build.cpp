@@ -5,8 +5,8 @@
 #include "cli/batch/ordered_work.h"
 #include "cli/batch/progress.h"
 #include "cli/batch/sources.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
 #include "cli/report/report_writer.h"
 
 namespace hone::cli {

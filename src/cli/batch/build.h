@@ -1,7 +1,7 @@
 // hone [FLAGS] FOLDER|FILE|@LIST... -o FOLDER
 #pragma once
 
-#include "cli/optimize_request.h"
+#include "cli/optimize/optimize_request.h"
 
 namespace hone::cli {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "os/program.h"
 
 namespace hone::cli {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <string_view>
 
-#include "cli/optimize_module.h"
+#include "cli/optimize/optimize_module.h"
 
 namespace hone::cli {
 

@@ -2,9 +2,10 @@
 
 #include <optional>
 
-#include "cli/input/text.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/files/source_kinds.h"
+#include "cli/files/text.h"
 #include "os/files.h"
 #include "support/hash_table.h"
 
@@ -12,17 +13,6 @@ namespace hone::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_folder(const std::string& path) {
-  std::error_code error;
-  return path != "-" && fs::is_directory(to_path(path), error);
-}
-
-/// A file's name can start with an @ too.
-bool is_list(const std::string& source) {
-  std::error_code error;
-  return source.size() > 1 && source.starts_with('@') && !fs::exists(to_path(source), error);
-}
 
 /// Calls `visit` with the path on each line.
 template <class Visit>
@@ -194,13 +184,6 @@ class ItemFinder {
 };
 
 }  // namespace
-
-bool has_module_suffix(std::string_view path) {
-  const std::string name = lower_case(path);
-  return name.ends_with(".spv") || name.ends_with(".spvasm");
-}
-
-bool names_many_modules(const std::string& source) { return is_list(source) || is_folder(source); }
 
 BuildItems find_build_items(std::span<const std::string> sources, const BuildOutputs& outputs) {
   return ItemFinder(outputs).find(sources);

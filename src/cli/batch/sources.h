@@ -25,12 +25,6 @@ struct BuildOutputs {
   std::vector<std::string> reports;
 };
 
-/// ".spv" or ".spvasm", in either case.
-bool has_module_suffix(std::string_view path);
-
-/// Whether a word of the command line is a folder or an @list.
-bool names_many_modules(const std::string& source);
-
 /// A module in a folder is named by its path from there, and the other files by theirs from the deepest folder that
 /// holds them all. Throws a `Failure` if there is none, or if an output would replace another or another's input.
 BuildItems find_build_items(std::span<const std::string> sources, const BuildOutputs& outputs);

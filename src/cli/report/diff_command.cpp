@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/report/report_reader.h"
 
 namespace hone::cli {

@@ -1,7 +1,7 @@
 // hone diff OLD.json NEW.json
 #pragma once
 
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 
 namespace hone::cli {
 

@@ -1,5 +1,5 @@
 // Takes the place of report_reader.cpp where the library that it needs was not found.
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "cli/report/report_reader.h"
 
 namespace hone::cli {

@@ -8,7 +8,7 @@
 #include "analysis/liveness.h"
 #include "api/flags.h"
 #include "binary/reader.h"
-#include "cli/input/text.h"
+#include "cli/files/text.h"
 #include "cli/report/remarks.h"
 #include "cli/report/removed_variables.h"
 #include "pipeline/plan.h"

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 namespace hone::cli {
 namespace {

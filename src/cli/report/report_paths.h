@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 namespace hone::cli {
 

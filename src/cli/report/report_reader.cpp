@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "cli/input/text.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/files/text.h"
 #include "cli/report/record_json.h"
 
 namespace hone::cli {

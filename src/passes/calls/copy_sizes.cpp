@@ -4,7 +4,7 @@
 #include "ir/branches.h"
 #include "ir/types.h"
 #include "passes/calls/parameter_uses.h"
-#include "passes/values/fold.h"
+#include "passes/constants/fold_constants.h"
 
 namespace hone {
 namespace {

@@ -3,9 +3,9 @@
 //   Dot (1.0, 2.0) (3.0, 4.0)  =>  11.0
 //
 // The result is the same on every host, and is one that a device could give under the module's modes.
+#include "passes/constants/fold_constants.h"
 #include "ir/constants.h"
 #include "passes/constants/operation.h"
-#include "passes/values/fold.h"
 
 namespace hone {
 namespace {

@@ -4,8 +4,8 @@
 //
 // This is the part of constant propagation that simplifying does on the way, for lists of passes that leave that out.
 #include "ir/walks.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/passes.h"
-#include "passes/values/fold_if_constant.h"
 
 namespace hone {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "ir/constants.h"
 #include "ir/effects.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/debug/assignments.h"
-#include "passes/values/fold_if_constant.h"
 
 namespace hone {
 

@@ -7,9 +7,9 @@
 #include "ir/decorations.h"
 #include "ir/types.h"
 #include "ir/value_map.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/globals/merge_globals.h"
 #include "passes/module/spec_constants.h"
-#include "passes/values/fold_if_constant.h"
 
 namespace hone {
 namespace {

@@ -8,9 +8,6 @@
 
 namespace hone {
 
-/// A pure operation on constants.
-Value fold_constants(Module& module, Value value);
-
 inline bool may_be_copy(Op op) {
   return op == Op::Select || op == Op::Bitcast || op == Op::CopyLogical || op == Op::Image;
 }

@@ -9,8 +9,8 @@
 #include "ir/branches.h"
 #include "ir/types.h"
 #include "ir/users.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/passes.h"
-#include "passes/values/fold_if_constant.h"
 
 namespace hone {
 namespace {

@@ -18,6 +18,7 @@
 #include "ir/flow_editor.h"
 #include "ir/users.h"
 #include "passes/algebraic/rewriter.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/passes.h"
 #include "passes/values/fold.h"
 #include "passes/values/value_table.h"

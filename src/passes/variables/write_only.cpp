@@ -204,13 +204,12 @@ bool has_own_global_memory(Module& module) {
   });
 }
 
-bool has_entry_point_without_calls(const Module& module) {
-  return std::ranges::any_of(module.preamble, [&](Value value) {
-    if (module.op(value) != Op::EntryPoint) return false;
-    bool calls = false;
-    for_each_call(*module.function(module[value].id(0)), [&](Value /*call*/) { calls = true; });
-    return !calls;
-  });
+bool has_calls(Module& module) {
+  bool is_found = false;
+  for (const Function* function : module.functions()) {
+    if (!is_found) for_each_call(*function, [&](Value /*call*/) { is_found = true; });
+  }
+  return is_found;
 }
 
 }  // namespace
@@ -219,7 +218,7 @@ void remove_write_only_variables(Module& module, ModuleVariables& variables, Tra
   using enum Transformation;
   if (!permitted.has(WriteOnlyVariables)) {
     // As in spirv-opt, whole variables count as dead code once all is inlined. Each function drops its own locals.
-    if (has_own_global_memory(module) && has_entry_point_without_calls(module) && variables.refresh())
+    if (has_own_global_memory(module) && !has_calls(module) && variables.refresh())
       UnreadVariableRemover(module, variables, DeadCode).run();
     return;
   }

@@ -1,4 +1,4 @@
-#include "cli/input/tools_module.h"
+#include "cli/files/tools_module.h"
 
 #include <new>
 

@@ -1,13 +1,15 @@
-// For the passes that put constants in the place of operands themselves.
+// Works out operations whose operands are constants.
 #pragma once
 
 #include "ir/constants.h"
 #include "ir/effects.h"
-#include "passes/values/fold.h"
 
 namespace hone {
 
-/// The result of a pure instruction whose operands are up to date and all constants, if it can be had. Otherwise none.
+/// The result of a pure operation whose operands are all constants, if it can be had. Otherwise none.
+Value fold_constants(Module& module, Value value);
+
+/// The same for any instruction whose operands are up to date.
 inline Value fold_if_constant(Module& module, Value value) {
   const Inst& inst = module[value];
   const auto is_known = [&](Value operand) { return is_constant(module.op(operand)); };

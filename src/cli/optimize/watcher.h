@@ -1,9 +1,9 @@
 // What --print-all, --time-report and --stats print to standard error.
 #pragma once
 
-#include "cli/messages.h"
-#include "cli/optimize_request.h"
-#include "cli/time_report.h"
+#include "cli/common/messages.h"
+#include "cli/optimize/optimize_request.h"
+#include "cli/optimize/time_report.h"
 
 namespace hone::cli {
 

@@ -1,9 +1,9 @@
-#include "cli/input/assembly.h"
+#include "cli/files/assembly.h"
 
 #include <new>
 
-#include "cli/input/text.h"
-#include "cli/input/tools_module.h"
+#include "cli/files/text.h"
+#include "cli/files/tools_module.h"
 
 namespace hone::cli {
 namespace {

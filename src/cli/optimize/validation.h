@@ -6,8 +6,8 @@
 #include <span>
 
 #include "api/flags.h"
-#include "cli/module_file.h"
-#include "cli/optimize_request.h"
+#include "cli/files/module_file.h"
+#include "cli/optimize/optimize_request.h"
 
 namespace hone::cli {
 

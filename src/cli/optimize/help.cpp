@@ -1,10 +1,10 @@
-#include "cli/help.h"
+#include "cli/optimize/help.h"
 
 #include <algorithm>
 
 #include "api/flags.h"
-#include "cli/input/text.h"
-#include "cli/validation.h"
+#include "cli/files/text.h"
+#include "cli/optimize/validation.h"
 
 namespace hone::cli {
 namespace {

@@ -3,13 +3,13 @@
 //   const uint32_t code[] = {0x07230203, 0x00010000, ...};    words: glslang -x and --vn, glslc -mfmt=c and num
 //   unsigned char code[] = {0x03, 0x02, 0x23, 0x07, ...};     bytes: xxd -i
 //   03 02 23 07 ...    03022307...    07230203 ...            pairs of digits: od, xxd -p
-#include "cli/input/hex_text.h"
+#include "cli/files/hex_text.h"
 
 #include <algorithm>
 #include <string>
 
-#include "cli/input/text.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/files/text.h"
 #include "support/parse_number.h"
 
 namespace hone::cli {

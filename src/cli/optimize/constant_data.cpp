@@ -1,8 +1,8 @@
-#include "cli/constant_data.h"
+#include "cli/optimize/constant_data.h"
 
 #include <utility>
 
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 namespace hone::cli {
 namespace {

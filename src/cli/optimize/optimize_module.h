@@ -2,8 +2,8 @@
 #pragma once
 
 #include "check/check.h"
-#include "cli/module_file.h"
-#include "cli/optimize_request.h"
+#include "cli/files/module_file.h"
+#include "cli/optimize/optimize_request.h"
 #include "cli/report/record.h"
 
 namespace hone::cli {

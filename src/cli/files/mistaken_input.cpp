@@ -1,4 +1,4 @@
-#include "cli/input/mistaken_input.h"
+#include "cli/files/mistaken_input.h"
 
 #include <algorithm>
 #include <array>

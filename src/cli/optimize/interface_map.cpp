@@ -1,9 +1,9 @@
-#include "cli/interface_map.h"
+#include "cli/optimize/interface_map.h"
 
 #include <array>
 #include <utility>
 
-#include "cli/json.h"
+#include "cli/common/json.h"
 
 namespace hone::cli {
 namespace {

@@ -1,15 +1,15 @@
-#include "cli/optimize_request.h"
+#include "cli/optimize/optimize_request.h"
 
 #include <algorithm>
 
 #include "api/flags.h"
-#include "cli/batch/sources.h"
-#include "cli/flag_file.h"
-#include "cli/help.h"
-#include "cli/input/text.h"
-#include "cli/messages.h"
-#include "cli/paths.h"
-#include "cli/validation.h"
+#include "cli/common/messages.h"
+#include "cli/common/paths.h"
+#include "cli/files/flag_file.h"
+#include "cli/files/source_kinds.h"
+#include "cli/files/text.h"
+#include "cli/optimize/help.h"
+#include "cli/optimize/validation.h"
 #include "support/parse_number.h"
 
 namespace hone::cli {

@@ -1,8 +1,8 @@
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 
 #include <string>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 #include "support/parse_number.h"
 
 namespace hone::cli {

@@ -1,15 +1,15 @@
-#include "cli/module_file.h"
+#include "cli/files/module_file.h"
 
 #include <algorithm>
 #include <list>
 #include <span>
 #include <utility>
 
-#include "cli/input/assembly.h"
-#include "cli/input/hex_text.h"
-#include "cli/input/mistaken_input.h"
-#include "cli/input/text.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/files/assembly.h"
+#include "cli/files/hex_text.h"
+#include "cli/files/mistaken_input.h"
+#include "cli/files/text.h"
 #include "grammar/grammar.h"
 
 namespace hone::cli {

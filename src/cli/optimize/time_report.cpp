@@ -1,8 +1,8 @@
-#include "cli/time_report.h"
+#include "cli/optimize/time_report.h"
 
 #include <algorithm>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 namespace hone::cli {
 

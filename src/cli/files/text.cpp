@@ -1,8 +1,8 @@
-#include "cli/input/text.h"
+#include "cli/files/text.h"
 
 #include <algorithm>
 
-#include "cli/messages.h"
+#include "cli/common/messages.h"
 
 namespace hone::cli {
 namespace {

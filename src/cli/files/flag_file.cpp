@@ -1,7 +1,7 @@
-#include "cli/flag_file.h"
+#include "cli/files/flag_file.h"
 
-#include "cli/input/text.h"
-#include "cli/messages.h"
+#include "cli/common/messages.h"
+#include "cli/files/text.h"
 
 namespace hone::cli {
 namespace {

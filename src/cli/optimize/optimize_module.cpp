@@ -1,14 +1,14 @@
-#include "cli/optimize_module.h"
+#include "cli/optimize/optimize_module.h"
 
 #include <utility>
 
 #include "api/flags.h"
-#include "cli/constant_data.h"
-#include "cli/interface_map.h"
-#include "cli/messages.h"
-#include "cli/self_check.h"
-#include "cli/validation.h"
-#include "cli/watcher.h"
+#include "cli/common/messages.h"
+#include "cli/optimize/constant_data.h"
+#include "cli/optimize/interface_map.h"
+#include "cli/optimize/self_check.h"
+#include "cli/optimize/validation.h"
+#include "cli/optimize/watcher.h"
 
 namespace hone::cli {
 namespace {

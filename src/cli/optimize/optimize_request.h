@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/arguments.h"
+#include "cli/common/arguments.h"
 #include "cli/report/report_paths.h"
 #include "hone/hone.h"
 #include "validator/interface.h"

@@ -1,4 +1,4 @@
-#include "cli/self_check.h"
+#include "cli/optimize/self_check.h"
 
 #include <algorithm>
 #include <string>

@@ -1,8 +1,8 @@
-#include "cli/validation.h"
+#include "cli/optimize/validation.h"
 
 #include <algorithm>
 
-#include "cli/input/tools_module.h"
+#include "cli/files/tools_module.h"
 
 namespace hone::cli {
 namespace {
