@@ -55,11 +55,11 @@ struct Request {
   ReportOptions report;
 };
 
-void add_flag(Task& task, const std::string& flag) {
+void add_flag(std::vector<std::string>& flags, const std::string& flag) {
   constexpr std::string_view from_file = "-Oconfig=";
-  if (!flag.starts_with(from_file)) return task.flags.push_back(flag);
+  if (!flag.starts_with(from_file)) return flags.push_back(flag);
   for (cli::FlagFileWord& word : cli::read_flag_file(flag.substr(from_file.size())))
-    task.flags.push_back(std::move(word.text));
+    flags.push_back(std::move(word.text));
 }
 
 Request parse_request(cli::Words words) {
@@ -85,7 +85,7 @@ Request parse_request(cli::Words words) {
       request.task.only.emplace_back(*name);
     } else if (const auto flags = arguments.take_value("--flags")) {
       std::istringstream text{std::string(*flags)};
-      for (std::string flag; text >> flag;) add_flag(request.task, flag);
+      for (std::string flag; text >> flag;) add_flag(request.task.flags, flag);
     } else if (const auto assignments = arguments.take_value("--specialize")) {
       request.assignments = *assignments;
     } else if (const auto step = arguments.take_value("--step")) {

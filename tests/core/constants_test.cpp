@@ -12,8 +12,8 @@
 #include "hone/hone.h"
 #include "ir/constants.h"
 #include "passes/constants/elementary.h"
+#include "passes/constants/fold_constants.h"
 #include "passes/constants/operation.h"
-#include "passes/values/fold.h"
 
 namespace hone {
 namespace {
