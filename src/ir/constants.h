@@ -54,14 +54,6 @@ inline std::optional<uint64_t> integer_value(const Module& module, Value value) 
   return module.op(inst.type) == Op::TypeInt ? scalar_bits(module, value) : std::nullopt;
 }
 
-/// Whether the value is a constant of a signed type, and below zero.
-inline bool is_negative_integer(const Module& module, Value value) {
-  const Inst& type = module[module.type(value)];
-  if (type.op != Op::TypeInt || type.literal(1) == 0) return false;
-  const std::optional<uint64_t> bits = scalar_bits(module, value);
-  return bits && sign_extend(*bits, type.literal(0)) < 0;
-}
-
 /// The bits of a scalar constant, or of a vector constant whose components are all equal.
 std::optional<uint64_t> splat_bits(const Module& module, Value value);
 

@@ -1,7 +1,6 @@
 #include "ir/module.h"
 
 #include "grammar/operand_walk.h"
-#include "ir/constants.h"
 #include "ir/function.h"
 #include "ir/types.h"
 
@@ -86,7 +85,6 @@ void Module::reintern_globals() {
 
 void Module::add_global(Value global) {
   if (info(op(global)).role == OpRole::Type) classify_type(*this, global);
-  if (op(global) == Op::Constant && is_negative_integer(*this, global)) features.add(Feature::HasNegativeInteger);
   globals.push_back(global);
   note_change();
 }

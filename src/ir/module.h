@@ -48,7 +48,6 @@ enum class Feature : uint8_t {
   HasVolatile,  // something is decorated Volatile
   HasHandles,   // there are image or sampler types
   HasInvariant,
-  HasNegativeInteger,  // among the constants
   Kernel,
   FloatModesByFunction,  // decorations can give a function modes of its own
 };

@@ -59,6 +59,7 @@ class Pipeline {
     convert(Stage::Middle);
     and_refine_what_changes([&] { optimize_across_functions(); });
     for_each_body([&](Function& function) { finish(function); });
+    repair_all_indices();
     convert(Stage::Late);
     remove_globals();
     if (permits(Legalize)) require_legal(module_);
@@ -266,11 +267,17 @@ class Pipeline {
     steps_.run_if({LowerPhis}, "lower-phis", lower_phis, function);
     if (as_read_.has_changed(function)) {
       steps_.run("place-handles", function, [&] { place_handles(function); });
-      steps_.run("repair-indices", function, [&] { repair_indices(function); });
       if (module_.debug_import) steps_.run("settle-debug-values", function, [&] { settle_debug_values(function); });
     }
     function.sweep();
     drop_analyses(function);
+  }
+
+  void repair_all_indices() {
+    if (!has_negative_constant(module_)) return;
+    for_each_body([&](Function& function) {
+      if (as_read_.has_changed(function)) steps_.run("repair-indices", function, [&] { repair_indices(function); });
+    });
   }
 
   void remove_globals() {

@@ -25,9 +25,23 @@ size_t first_index_position(Op op) {
   }
 }
 
+namespace {
+
+bool is_negative_constant(const Module& module, Value value) {
+  const Inst& type = module[module.type(value)];
+  if (type.op != Op::TypeInt || type.literal(1) == 0) return false;
+  const std::optional<uint64_t> bits = scalar_bits(module, value);
+  return bits && sign_extend(*bits, type.literal(0)) < 0;
+}
+
+}  // namespace
+
+bool has_negative_constant(const Module& module) {
+  return std::ranges::any_of(module.globals, [&](Value global) { return is_negative_constant(module, global); });
+}
+
 void repair_indices(Function& function) {
   Module& module = function.module();
-  if (!module.has(Feature::HasNegativeInteger)) return;
   for (const Block* block : function.blocks()) {
     for (const Value value : function.instructions(block)) {
       const Inst& inst = module[value];
@@ -35,7 +49,7 @@ void repair_indices(Function& function) {
       if (first == 0 || !module[inst.type].has(Flag::Opaque)) continue;
       for (size_t i = first; i < inst.ids().size(); ++i) {
         const Value index = module.operand(value, i);
-        if (is_negative_integer(module, index))
+        if (is_negative_constant(module, index))
           function.set_operand(value, i, scalar_constant(module, module.type(index), 0));
       }
     }
