@@ -129,24 +129,4 @@ std::span<const Liveness::Segment> Liveness::segments(Value value) const {
   return {&segments_[life->first_segment], life->segment_count};
 }
 
-bool Liveness::is_live_at(Value value, uint32_t point) const {
-  const std::span<const Segment> all = segments(value);
-  const auto segment = std::ranges::upper_bound(all, point, {}, &Segment::to);
-  return segment != all.end() && segment->from <= point;
-}
-
-Vector<Value> Liveness::live_at(uint32_t point) const {
-  Vector<Value> values(arena_);
-  for (const Life& life : lives_) {
-    if (is_live_at(life.value, point)) values.push_back(life.value);
-  }
-  return values;
-}
-
-// A definition dominates all points where its value is live. So if two values meet, they meet where one is defined.
-bool Liveness::interfere(Value a, Value b) const {
-  if (a == b || segments(a).empty() || segments(b).empty()) return false;
-  return is_live_at(a, segments(b).front().from) || is_live_at(b, segments(a).front().from);
-}
-
 }  // namespace hone

@@ -31,15 +31,6 @@ class Liveness {
   /// In order, and empty for what the function does not define. Even an unused result is live at its own point.
   std::span<const Segment> segments(Value value) const;
 
-  bool is_live_at(Value value, uint32_t point) const;
-  bool is_live_in(Value value, const Block* block) const { return is_live_at(value, entry_point(block)); }
-  bool is_live_out(Value value, const Block* block) const { return is_live_at(value, exit_point(block)); }
-  /// Looks at every value of the function.
-  Vector<Value> live_at(uint32_t point) const;
-
-  /// Whether two values are live at one point, and so cannot share a register.
-  bool interfere(Value a, Value b) const;
-
   /// The most scalars that are live at one point.
   uint32_t peak_scalars() const { return peak_scalars_; }
 

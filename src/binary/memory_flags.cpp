@@ -11,22 +11,8 @@ namespace {
 
 bool can_change_by_itself(const Module& module, spv::BuiltIn built_in) {
   using enum spv::BuiltIn;
-  switch (built_in) {
-    case HelperInvocation:
-    case RayTmaxKHR:
-    case HitTNV: return true;
-    // An invocation can resume elsewhere after it has traced a ray.
-    case SMIDNV:
-    case WarpIDNV:
-    case SubgroupSize:
-    case SubgroupLocalInvocationId:
-    case SubgroupEqMask:
-    case SubgroupGeMask:
-    case SubgroupGtMask:
-    case SubgroupLeMask:
-    case SubgroupLtMask: return module.has(Feature::RayTracingStage);
-    default: return false;
-  }
+  return built_in == HelperInvocation || built_in == RayTmaxKHR || built_in == HitTNV ||
+         (tells_placement(built_in) && module.has(Feature::RayTracingStage));
 }
 
 /// NonWritable speaks only of this declaration. It takes Restrict to rule out that another writes the same memory.

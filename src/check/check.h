@@ -57,8 +57,6 @@ struct Report {
   unsigned blocks = 0;          ///< That the original's entry points and exports can branch to.
   /// One line for the user: the runs and the share of blocks, the difference and its seed, or why there is no verdict.
   std::string message;
-
-  [[nodiscard]] double share_reached() const { return blocks == 0 ? 0 : static_cast<double>(blocks_reached) / blocks; }
 };
 
 /// Compares modules given in the host's byte order. The same arguments always give the same report.

@@ -49,6 +49,12 @@ std::optional<spv::BuiltIn> built_in(const Module& module, Value object) {
   return found ? std::optional(found->literal_as<spv::BuiltIn>(1)) : std::nullopt;
 }
 
+bool tells_placement(spv::BuiltIn which) {
+  using enum spv::BuiltIn;
+  return which == SMIDNV || which == WarpIDNV || which == SubgroupSize || which == SubgroupLocalInvocationId ||
+         (which >= SubgroupEqMask && which <= SubgroupLtMask);
+}
+
 bool is_exported(const Module& module, Value object) {
   if (!module[object].has(Flag::Decorated)) return false;
   const Inst* const linkage = find_decoration(module, object, spv::Decoration::LinkageAttributes);

@@ -18,6 +18,9 @@ bool any_member_has(const Module& module, Type type, spv::Decoration decoration)
 bool all_members_have(const Module& module, Type type, spv::Decoration decoration);
 std::optional<spv::BuiltIn> built_in(const Module& module, Value object);
 
+/// Whether a built-in tells where the invocation runs. That can be elsewhere after it has traced a ray.
+bool tells_placement(spv::BuiltIn which);
+
 /// Whether code outside the module can name the object.
 bool is_exported(const Module& module, Value object);
 

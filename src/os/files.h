@@ -26,18 +26,16 @@ struct FileContents {
 /// Fails with `std::errc::file_too_large` as soon as it is clear that there are more than `max_bytes`.
 [[nodiscard]] std::error_code read_file(const std::string& path, size_t max_bytes, FileContents& contents);
 
-/// A regular file is replaced in one step and keeps its permissions: whatever happens to this process, it holds either
-/// all of its old bytes or all of the new ones. Links are followed. Devices and pipes are written directly.
-[[nodiscard]] std::error_code write_file(const std::string& path, std::span<const std::byte> bytes);
-
 struct OutputFile {
   std::string path;
   std::span<const std::byte> bytes;
   std::FILE* start = nullptr;  // what comes before `bytes`, if that was too much to keep in memory
 };
 
-/// The same for files that belong together: none is replaced until all are written. On an error, `failed` is the
-/// position of the file that caused it.
+/// A regular file is replaced in one step and keeps its permissions: whatever happens to this process, it holds either
+/// all of its old bytes or all of the new ones. Links are followed. Devices and pipes are written directly.
+///
+/// None is replaced until all are written. On an error, `failed` is the position of the file that caused it.
 [[nodiscard]] std::error_code write_files(std::span<const OutputFile> files, size_t& failed);
 
 /// For writing and reading back. It lies in the user's folder for such files, and vanishes when it is closed.

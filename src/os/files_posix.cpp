@@ -248,11 +248,6 @@ std::error_code read_file(const std::string& path, size_t max_bytes, FileContent
   return file.is_open() ? read_from(file.number(), max_bytes, contents) : last_error();
 }
 
-std::error_code write_file(const std::string& path, Bytes bytes) {
-  size_t failed = 0;
-  return write_files(std::array{OutputFile{path, bytes}}, failed);
-}
-
 std::error_code write_files(std::span<const OutputFile> files, size_t& failed) {
   // A closed pipe and a limit on file size are errors to report, not reasons to die.
   std::signal(SIGPIPE, SIG_IGN);

@@ -165,11 +165,6 @@ std::error_code read_file(const std::string& path, size_t max_bytes, FileContent
   return read_from(file.handle(), max_bytes, contents);
 }
 
-std::error_code write_file(const std::string& path, Bytes bytes) {
-  size_t failed = 0;
-  return write_files(std::array{OutputFile{path, bytes}}, failed);
-}
-
 std::error_code write_files(std::span<const OutputFile> files, size_t& failed) {
   std::vector<Destination> destinations(files.size());
   for (failed = 0; failed < files.size(); ++failed) {

@@ -15,7 +15,8 @@ TEST(Report, CountsRunsAndBlocks) {
   const Report report = report_on(compute("out_u[i] = 1; if (i > 4) out_u[i] = 2;"));
   EXPECT_EQ(report.message, "no difference in 16 runs, which reached 2 of 3 blocks (66%)");
   EXPECT_EQ(report.runs, 16U);
-  EXPECT_DOUBLE_EQ(report.share_reached(), 2.0 / 3);
+  EXPECT_EQ(report.blocks_reached, 2U);
+  EXPECT_EQ(report.blocks, 3U);
 }
 
 TEST(Report, NamesASeedThatShowsTheDifferenceAtOnce) {

@@ -27,15 +27,35 @@ constexpr const char* summing_loop = R"(
           ReturnValue %w
 )";
 
+bool is_live_at(const Liveness& live, Value value, uint32_t point) {
+  return std::ranges::any_of(live.segments(value),
+                             [&](Liveness::Segment segment) { return segment.from <= point && point < segment.to; });
+}
+
+bool is_live_in(const Liveness& live, Value value, const Block* block) {
+  return is_live_at(live, value, live.entry_point(block));
+}
+
+bool overlap(const Liveness& live, Value a, Value b) {
+  const auto starts_in = [&](Value inner, Value outer) {
+    return std::ranges::any_of(live.segments(inner),
+                               [&](auto segment) { return is_live_at(live, outer, segment.from); });
+  };
+  return starts_in(a, b) || starts_in(b, a);
+}
+
 class LivenessTest : public testing::Test {
  protected:
   void expect_live_in(const char* block, std::initializer_list<const char*> names) const {
-    const Vector<Value> found = live.live_at(live.entry_point(in.block(block)));
+    std::vector<Value> found;
+    for (Value value{1}; value.index < in.module.size(); ++value.index) {
+      if (is_live_in(live, value, in.block(block))) found.push_back(value);
+    }
     std::vector<Value> expected;
     for (const char* name : names) expected.push_back(in.value(name));
-    EXPECT_THAT(std::vector(found.begin(), found.end()), testing::UnorderedElementsAreArray(expected)) << block;
+    EXPECT_THAT(found, testing::UnorderedElementsAreArray(expected)) << block;
   }
-  bool interfere(const char* a, const char* b) const { return live.interfere(in.value(a), in.value(b)); }
+  bool interfere(const char* a, const char* b) const { return overlap(live, in.value(a), in.value(b)); }
 
   Loaded in{summing_loop};
   const Liveness& live = liveness(in.function());
@@ -48,8 +68,8 @@ TEST_F(LivenessTest, ValuesAreLiveAroundALoopAndOnlyInTheArmThatUsesThem) {
   expect_live_in("done", {"v", "c", "s"});
   expect_live_in("yes", {"s"});
   expect_live_in("no", {"v"});
-  EXPECT_TRUE(live.is_live_out(in.value("n"), in.block("next")));
-  EXPECT_FALSE(live.is_live_out(in.value("j"), in.block("next")));
+  EXPECT_TRUE(is_live_at(live, in.value("n"), live.exit_point(in.block("next"))));
+  EXPECT_FALSE(is_live_at(live, in.value("j"), live.exit_point(in.block("next"))));
 }
 
 TEST_F(LivenessTest, AResultCanTakeThePlaceOfItsLastOperand) {
@@ -71,7 +91,7 @@ TEST_F(LivenessTest, ItIsKeptUntilAnEdit) {
   liveness(in.function());
   EXPECT_EQ(in.function().analyses->computations, computations);
   in.function().replace(in.value("w"), in.value("x"));
-  EXPECT_FALSE(liveness(in.function()).is_live_in(in.value("v"), in.block("head")));
+  EXPECT_FALSE(is_live_in(liveness(in.function()), in.value("v"), in.block("head")));
 }
 
 TEST(Liveness, ACycleMayHaveTwoWaysIn) {
@@ -85,9 +105,9 @@ TEST(Liveness, ACycleMayHaveTwoWaysIn) {
     done:   ReturnValue %y
   )");
   const Liveness& live = liveness(in.function());
-  EXPECT_TRUE(live.is_live_in(in.value("x"), in.block("right")));
-  EXPECT_FALSE(live.is_live_in(in.value("y"), in.block("right")));
-  EXPECT_TRUE(live.interfere(in.value("x"), in.value("y")));
+  EXPECT_TRUE(is_live_in(live, in.value("x"), in.block("right")));
+  EXPECT_FALSE(is_live_in(live, in.value("y"), in.block("right")));
+  EXPECT_TRUE(overlap(live, in.value("x"), in.value("y")));
 }
 
 }  // namespace

@@ -1,5 +1,9 @@
 // Removes the instructions of every NonSemantic set, and the decorations that only HLSL's reflection reads, with the
 // extensions that a driver would need for them. Names, strings, OpLine and OpenCL.DebugInfo.100 stay.
+//
+//   x = a + b;  DebugPrintf("%f", x);      =>      x = a + b;
+//
+// By definition, nothing that has a meaning can use the result of such an instruction.
 #include "binary/forward_references.h"
 #include "grammar/operand_walk.h"
 #include "ir/effects.h"

@@ -1,5 +1,7 @@
 // Marks the instructions that an Invariant output depends on.
 //
+//   invariant out p;  p = m * v;      =>      p = exact(m * v);
+//
 // Another shader has to get the same bits from the same expression, whatever else it computes. So no liberty may be
 // taken with any of them. The search errs toward marking: it ignores the order of stores, and takes in every branch.
 #include "ir/decorations.h"

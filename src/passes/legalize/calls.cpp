@@ -1,4 +1,8 @@
 // The calls that Vulkan forbids. Most can only be inlined, whatever the callee's hint says.
+//
+//   f(&s.texture);      =>      <f's blocks, with s.texture for its parameter>
+//
+// This file only chooses them, and inlining keeps the meaning.
 #include "analysis/call_graph.h"
 #include "ir/constants.h"
 #include "ir/effects.h"

@@ -1,5 +1,7 @@
 // Chooses each id from what it names, so that similar modules have long runs of equal words and compress together.
 //
+//   %7 = OpTypeFloat 32      =>      %13 = OpTypeFloat 32      in every module, and nothing else changes
+//
 // An id is the place that a hash points to. A global's hash covers all that it is made of. That of an instruction in a
 // function covers its operands but not theirs, so an edit changes a few ids, and not those of all that follows from it.
 #include "ir/value_map.h"

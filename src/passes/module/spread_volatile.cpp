@@ -35,16 +35,7 @@ Upheavals upheavals_for(spv::BuiltIn which) {
   switch (which) {
     case HelperInvocation: return {Upheaval::Demotion};
     case RayTmaxKHR: return {Upheaval::ReportedHit};
-    case SMIDNV:
-    case WarpIDNV:
-    case SubgroupSize:
-    case SubgroupLocalInvocationId:
-    case SubgroupEqMask:
-    case SubgroupGeMask:
-    case SubgroupGtMask:
-    case SubgroupLeMask:
-    case SubgroupLtMask: return {Upheaval::Rescheduling};
-    default: return {};
+    default: return tells_placement(which) ? Upheavals{Upheaval::Rescheduling} : Upheavals{};
   }
 }
 

@@ -1,4 +1,8 @@
 // Removes names, lines, source text and the debug information sets. A string stays if code uses it, as a printf does.
+//
+//   OpName %x "x";  OpLine %file 3 1;  %x = a + b      =>      %x = a + b
+//
+// None of these has a meaning when the shader runs.
 #include "ir/constants.h"
 #include "ir/effects.h"
 #include "passes/debug/nonsemantic_extensions.h"

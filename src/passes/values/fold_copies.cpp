@@ -1,4 +1,6 @@
 // Instructions that only hand a value on, whatever its type.
+//
+//   select(c, a, a)  =>  a            bitcast(bitcast(a))  =>  a      where the types agree
 #include "ir/constants.h"
 #include "ir/types.h"
 #include "passes/values/fold.h"
