@@ -31,6 +31,8 @@ constexpr bool is_external(Address address) { return !is_private(address) && !is
 constexpr Address private_address(uint64_t object) {
   return private_region << region_shift | object << private_offset_bits;
 }
+/// Of a null pointer whose bits nothing can see. No variable lies there, so an access is a fault.
+inline constexpr Address null_address = private_address(private_limit - 1);
 constexpr uint64_t private_object(Address address) { return address >> private_offset_bits & (private_limit - 1); }
 constexpr uint64_t private_offset(Address address) { return address & (private_limit - 1); }
 

@@ -80,6 +80,20 @@ TEST(UndefinedBehaviour, OfMerelyFormingAPointerOutOfRangeIsAFault) {
   EXPECT_TRUE(differ(shader_function("u32", body, "", types), "index that is out of range"));
 }
 
+TEST(UndefinedBehaviour, OfAnAccessThroughANullPointerIsAFault) {
+  const Pair pair = assembly(R"(
+    OpCapability Shader  OpCapability Linkage  OpCapability VariablePointers
+    OpExtension "SPV_KHR_variable_pointers"
+    OpMemoryModel Logical GLSL450
+    OpDecorate %f LinkageAttributes "f" Export
+    %u32 = OpTypeInt 32 0  %to_u32 = OpTypePointer Workgroup %u32  %null = OpConstantNull %to_u32
+    %signature = OpTypeFunction %u32 %u32
+    %f = OpFunction %u32 None %signature  %a = OpFunctionParameter %u32  %entry = OpLabel
+    {{|%unused = OpLoad %u32 %null}}
+    OpReturnValue %a  OpFunctionEnd)");
+  EXPECT_TRUE(differ(pair, "reaches outside its variable"));
+}
+
 TEST(UndefinedBehaviour, OfAConversionOutOfRangeIsAFault) {
   EXPECT_TRUE(differ(compute("{{|uint unused = uint(f[i]);}} out_u[i] = f[i] >= 0 && f[i] < 9 ? uint(f[i]) : 0;"),
                      "out of range"));

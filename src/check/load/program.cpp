@@ -13,6 +13,10 @@ constexpr uint32_t max_registers = 1 << 22;
 
 bool is_variable(Op op) { return op == Op::Variable || op == Op::UntypedVariableKHR; }
 
+bool is_logical_pointer(const Type& type) {
+  return type.is_pointer() && type.storage != StorageClass::PhysicalStorageBuffer;
+}
+
 bool shares_outputs(const Entry& entry) {
   return entry.model == ExecutionModel::TessellationControl || entry.model == ExecutionModel::MeshEXT ||
          entry.model == ExecutionModel::MeshNV || entry.model == ExecutionModel::TaskNV;
@@ -126,7 +130,9 @@ void Program::declare_constant(Id id, const Specialization& specialization) {
   const Statement& s = module_[id];
   const std::span<Cell> cells = define_constant(id);
   switch (s.op) {
-    case Op::ConstantNull: return;
+    case Op::ConstantNull:
+      if (is_logical_pointer(types_[s.type]) && !module_.is_kernel()) cells[0].bits = null_address;
+      return;
     case Op::Undef: std::ranges::fill(cells, undefined_cell); return;
     case Op::PoisonKHR: std::ranges::fill(cells, Cell{0, State::Poison}); return;
     case Op::ConstantSampler: cells[0].bits = hash(s[0], s[1], s[2]); return;
