@@ -175,7 +175,7 @@ class Decoder {
 
   uint32_t home_ = 0;
   uint32_t first_home_ = 1;      // the lowest serial number in reach
-  uint32_t blocks_between_ = 0;  // the entry block and the one at hand
+  uint32_t blocks_between_ = 0;  // how many lie between the entry block and the one at hand
   uint32_t defining_home_ = IdEntry::everywhere;
   bool in_function_ = false;
   bool crosses_blocks_ = false;

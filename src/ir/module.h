@@ -77,6 +77,10 @@ class Module : public Pool {
   Type debug_void{};     // and their result type
 
   bool has(Feature feature) const { return features.has(feature); }
+  /// Whether each variable pointer has to stay within one buffer.
+  bool confines_variable_pointers() const {
+    return has(Feature::VariableBufferPointers) && !has(Feature::VariableWorkgroupPointers);
+  }
   bool has_locations() const { return locations.size() > 1; }
   LocationId add_location(const Location& location);
   ExtendedSet extended_set(Value import) const;

@@ -58,7 +58,7 @@ void propagate_constants(Function& function);
 void vectorize(Function& function);
 void place_handles(Function& function);
 void repair_indices(Function& function);
-/// Without one, that has nothing to do.
+/// Without one, `repair_indices` has nothing to do.
 bool has_negative_constant(const Module& module);
 
 // control_flow/ (unrolling has a header of its own)

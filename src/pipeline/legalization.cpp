@@ -27,14 +27,15 @@ void for_each_shader_body(Module& module, Visit visit) {
 /// The steps that work on one function.
 class Legalizer {
  public:
-  Legalizer(Function& function, Steps& steps, ReferenceTypes& types, UnrollBudget& budget)
-      : function_(function), steps_(steps), types_(types), budget_(budget) {}
+  Legalizer(Function& function, Steps& steps, ReferenceTypes& types, ReferenceTypes& types_with_buffers,
+            UnrollBudget& budget)
+      : function_(function), steps_(steps), types_(types), types_with_buffers_(types_with_buffers), budget_(budget) {}
 
   void run() {
     for (unsigned round = 0; round < max_tagging_rounds && find_held_reference(function_, types_); ++round) {
       if (!resolve(types_, Tags::Scope::AllReferences)) break;
     }
-    if (confines_variable_pointers(function_.module())) resolve_choices_between_buffers();
+    resolve_choices_between_buffers();
     unroll(nullptr);
     steps_.run("remove-undefined-outputs", function_, [&] { remove_undefined_outputs(function_); });
     if (!function_.module().has(Feature::HasHandles)) return;
@@ -61,9 +62,9 @@ class Legalizer {
   }
 
   void resolve_choices_between_buffers() {
-    ReferenceTypes types(function_.module(), ReferenceTypes::BufferPointers::AreReferences);
-    for (unsigned round = 0; round < max_tagging_rounds && BufferChoices(function_).first(); ++round) {
-      if (!resolve(types, Tags::Scope::ChoicesBetweenBuffers)) break;
+    for (unsigned round = 0; round < max_tagging_rounds && BufferChoices(function_, types_with_buffers_).first();
+         ++round) {
+      if (!resolve(types_with_buffers_, Tags::Scope::ChoicesBetweenBuffers)) break;
     }
   }
 
@@ -91,6 +92,7 @@ class Legalizer {
   Function& function_;
   Steps& steps_;
   ReferenceTypes& types_;
+  ReferenceTypes& types_with_buffers_;
   UnrollBudget& budget_;
 };
 
@@ -124,10 +126,11 @@ void legalize(Module& module, Steps& steps, const Request& request) {
   steps.run("fix-func-call-param", module, [&] { fix_call_arguments(module, request); });
   {
     ReferenceTypes types(module);
+    ReferenceTypes types_with_buffers(module, ReferenceTypes::BufferPointers::AreReferences);
     UnrollBudget budget;
     bool has_offset = false;
     for_each_shader_body(module, [&](Function& function) {
-      Legalizer(function, steps, types, budget).run();
+      Legalizer(function, steps, types, types_with_buffers, budget).run();
       has_offset = has_offset || (module.has(Feature::HasHandles) && has_variable_offset(function));
     });
     steps.run("unlist-holders", module, [&] { unlist_holders(module, types); });

@@ -136,7 +136,7 @@ class FunctionMerger {
 
 void merge_functions(Module& module) {
   // A choice within a parameter must stay in one buffer over all calls, and two twins may each be given their own.
-  if (module.has(Feature::VariableBufferPointers) && !module.has(Feature::VariableWorkgroupPointers)) return;
+  if (module.confines_variable_pointers()) return;
   if (module.functions().size() > 2) FunctionMerger(module).run();
 }
 

@@ -8,20 +8,13 @@
 #include "ir/types.h"
 #include "ir/users.h"
 #include "ir/walks.h"
-#include "passes/legalize/references.h"
 
 namespace hone {
 namespace {
 
 class PointerFlow {
  public:
-  explicit PointerFlow(Module& module) : module_(module) {
-    for (const Value global : module.globals) {
-      if (!is_variable(module.op(global))) continue;
-      if (is_buffer_pointer(module.type(global))) arrive(global, global);
-      for (const Value initializer : module.operands(global)) add_flow(initializer, global);
-    }
-  }
+  PointerFlow(Module& module, ReferenceTypes& types) : module_(module), types_(types) {}
 
   void add(const Function& function, Value value) {
     const Inst& inst = module_[value];
@@ -37,17 +30,20 @@ class PointerFlow {
       case Op::FunctionCall: add_call(value); break;
       default: add_result(value); break;
     }
-    if (is_buffer_pointer(inst.type) && !is_derivation(module_, value)) variable_pointers_.push_back(value);
+    if (module_.confines_variable_pointers() && is_buffer_pointer(inst.type) && !is_derivation(module_, value))
+      variable_pointers_.push_back(value);
     if (may_carry(value) && is_aggregate(module_, inst.type)) aggregates_.push_back(value);
   }
 
   /// Returns the first illegal value, and fills in what is joined with any such.
   Value find_choices(ValueSet& involved) {
+    while (!globals_.empty()) add_global(globals_.pop_back());
     while (!pending_.empty()) {
       const Value value = pending_.pop_back();
       for (const Value target : targets_[value]) {
         arrive(target, buffers_[value]);
-        if (has_several_.contains(value) && has_several_.insert(target)) pending_.push_back(target);
+        const bool are_several = has_several_.contains(value) || outlasts_pick(target, buffers_[value]);
+        if (are_several && has_several_.insert(target)) pending_.push_back(target);
       }
     }
     Vector<Value> found(module_.arena());
@@ -55,7 +51,10 @@ class PointerFlow {
       if (has_several_.contains(pointer) && involved.insert(pointer)) found.push_back(pointer);
     }
     for (const Value aggregate : aggregates_) {
-      if (buffers_[aggregate] && involved.insert(aggregate)) found.push_back(aggregate);
+      // A null pointer leads into no buffer, and is no more allowed.
+      const auto is_pointer = [&](Value part) { return is_buffer_pointer(module_.type(part)); };
+      const bool has_pointer = buffers_[aggregate] || std::ranges::any_of(module_[aggregate].ids(), is_pointer);
+      if (has_pointer && involved.insert(aggregate)) found.push_back(aggregate);
     }
     for (uint32_t i = 0; i < found.size(); ++i) {
       for (const Users* neighbours : {&sources_, &targets_}) {
@@ -70,10 +69,11 @@ class PointerFlow {
   std::span<const Value> compared() const { return compared_; }
 
  private:
+  /// Workgroup memory counts where a pointer to it may be held.
   bool is_buffer_pointer(Type type) const {
-    const Inst& inst = module_[type];
-    return (inst.op == Op::TypePointer || inst.op == Op::TypeUntypedPointerKHR) &&
-           inst.literal_as<spv::StorageClass>(0) == spv::StorageClass::StorageBuffer;
+    return is_pointer_to(module_, type, spv::StorageClass::StorageBuffer) ||
+           (module_.has(Feature::VariableWorkgroupPointers) &&
+            is_pointer_to(module_, type, spv::StorageClass::Workgroup));
   }
 
   bool is_holder(Value value) { return types_.is_holder(module_.type(value)); }
@@ -92,6 +92,15 @@ class PointerFlow {
   void add_edge(Value source, Value target) {
     targets_.add(source, target);
     sources_.add(target, source);
+    // Only the globals that are met count, so that a small function costs little.
+    for (const Value end : {source, target}) {
+      if (is_variable(module_.op(end)) && !module_.block(end) && is_met_.insert(end)) globals_.push_back(end);
+    }
+  }
+
+  void add_global(Value variable) {
+    if (is_buffer_pointer(module_.type(variable))) arrive(variable, variable);
+    for (const Value initializer : module_.operands(variable)) add_flow(initializer, variable);
   }
 
   void add_flow(Value source, Value target) {
@@ -123,8 +132,17 @@ class PointerFlow {
     if (!is_access_chain(module_.op(value)) || module_[value].ids().size() < 2) return false;
     const Inst& base = module_[module_.operand(value, 0)];
     const Op held = module_.op(pointee(module_, base.type));
-    return is_variable(base.op) && is_buffer_pointer(base.type) &&
+    return is_variable(base.op) && is_pointer_to(module_, base.type, spv::StorageClass::StorageBuffer) &&
            (held == Op::TypeArray || held == Op::TypeRuntimeArray);
+  }
+
+  /// Whether `target` may still hold what `buffer` picked when that runs again, and picks another descriptor.
+  bool outlasts_pick(Value target, Value buffer) {
+    const Block* const index_home = picks_descriptor(buffer) ? module_.block(module_.operand(buffer, 1)) : nullptr;
+    if (!index_home) return false;
+    if (module_.op(target) != Op::Phi) return module_.op(target) == Op::Function || is_holder(target);
+    const Block* const join = module_.block(target);
+    return join->is_loop() && join->function == index_home->function && join->index <= index_home->index;
   }
 
   bool is_same_buffer(Value a, Value b) const {
@@ -145,12 +163,14 @@ class PointerFlow {
   }
 
   Module& module_;
-  ReferenceTypes types_{module_, ReferenceTypes::BufferPointers::AreReferences};
+  ReferenceTypes& types_;
   Users targets_{module_};
   Users sources_{module_};
   ValueMap<Value> buffers_{module_};  // the first that reached each value
   ValueSet has_several_{module_};
   ValueSet derived_directly_{module_};
+  ValueSet is_met_{module_};
+  Vector<Value> globals_{module_.arena()};  // met, and not yet added
   Vector<Value> pending_{module_.arena()};
   Vector<Value> variable_pointers_{module_.arena()};
   Vector<Value> aggregates_{module_.arena()};
@@ -159,18 +179,21 @@ class PointerFlow {
 
 }  // namespace
 
-BufferChoices::BufferChoices(Module& module) : BufferChoices(module, nullptr) {}
+BufferChoices::BufferChoices(Module& module) : involved_(module) {
+  if (!module.has(Feature::VariableBufferPointers)) return;
+  ReferenceTypes types(module, ReferenceTypes::BufferPointers::AreReferences);
+  find(module.functions(), types);
+}
 
-BufferChoices::BufferChoices(Function& function) : BufferChoices(function.module(), &function) {}
+BufferChoices::BufferChoices(Function& function, ReferenceTypes& types) : involved_(function.module()) {
+  if (function.module().has(Feature::VariableBufferPointers)) find(std::array{&function}, types);
+}
 
-BufferChoices::BufferChoices(Module& module, Function* only) : involved_(module) {
-  if (!confines_variable_pointers(module)) return;
-  PointerFlow flow(module);
-  if (only) {
-    for_each_instruction(*only, [&](Value value) { flow.add(*only, value); });
-  } else {
-    for_each_instruction(module, [&](const Function& function, Value value) { flow.add(function, value); });
-  }
+void BufferChoices::find(std::span<Function* const> functions, ReferenceTypes& types) {
+  if (functions.empty()) return;
+  PointerFlow flow(functions.front()->module(), types);
+  for (const Function* function : functions)
+    for_each_instruction(*function, [&](Value value) { flow.add(*function, value); });
   first_ = flow.find_choices(involved_);
   is_compared_ = std::ranges::any_of(flow.compared(), [&](Value pointer) { return involves(pointer); });
 }

@@ -80,7 +80,8 @@ bool ReferenceTypes::is_reference(Type type) const {
     return inst.op == Op::TypeAccelerationStructureKHR;
   switch (inst.literal_as<spv::StorageClass>(0)) {
     case spv::StorageClass::StorageBuffer: return !buffer_pointers_are_data_;
-    case spv::StorageClass::Workgroup: return !module_.has(Feature::VariableWorkgroupPointers);
+    case spv::StorageClass::Workgroup:
+      return !buffer_pointers_are_data_ || !module_.has(Feature::VariableWorkgroupPointers);
     case spv::StorageClass::PhysicalStorageBuffer: return false;
     default: return true;
   }

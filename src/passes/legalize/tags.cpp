@@ -100,7 +100,7 @@ bool Tags::encode() {
 // Returns false if the address of a variable with references is held in turn.
 bool Tags::find_held() {
   std::optional<BufferChoices> wanted;
-  if (scope_ == Scope::ChoicesBetweenBuffers && wanted.emplace(function_).is_compared()) return false;
+  if (scope_ == Scope::ChoicesBetweenBuffers && wanted.emplace(function_, types_).is_compared()) return false;
   for (const Block* block : function_.blocks()) {
     for (const Value value : function_.instructions(block)) {
       const Inst& inst = module_[value];

@@ -133,7 +133,7 @@ class Sinker {
   Function& function_;
   Module& module_;
   const Regions& regions_;
-  ValueSet stays_;  // has a use in its own block
+  ValueSet stays_;  // has a use in its own block, or by a derivative
   // Both hold the index of a block plus one, or zero before the first use in another block.
   ValueMap<uint32_t> latest_;          // dominates all uses, if those that plan to move do
   ValueMap<uint32_t> last_fixed_use_;  // by an instruction that stays
