@@ -17,11 +17,14 @@ hone_compile_by_folder(hone_library)
 string(JOIN "|" busy_folders algebraic analysis api binary calls constants control_flow debug globals ir lowering
   memory motion pipeline support values variables)
 set(busy_objects "$<FILTER:$<TARGET_OBJECTS:hone_library>,INCLUDE,[/_](${busy_folders})(_cxx|/[^/]*$)>")
-set_source_files_properties(analysis/liveness.cpp analysis/verifier.cpp api/optimize_pipeline.cpp api/specialize.cpp
-  api/unknown_flag.cpp ir/printer.cpp passes/calls/call_chooser.cpp passes/calls/copy_sizes.cpp
-  passes/calls/merge_functions.cpp passes/calls/propagate_arguments.cpp passes/debug/strip_nonsemantic.cpp
-  passes/variables/buffer_layout.cpp passes/variables/constant_buffer.cpp pipeline/legalization.cpp
-  PROPERTIES UNITY_GROUP seldom)
+set_source_files_properties(analysis/liveness.cpp analysis/verifier.cpp ir/printer.cpp passes/calls/call_chooser.cpp
+  passes/calls/copy_sizes.cpp passes/calls/merge_functions.cpp passes/calls/propagate_arguments.cpp
+  passes/debug/strip_nonsemantic.cpp passes/variables/buffer_layout.cpp passes/variables/constant_buffer.cpp
+  pipeline/legalization.cpp PROPERTIES UNITY_GROUP seldom)
+# These stay apart from those, since a DLL has its own copy of the API.
+set_source_files_properties(api/optimize_pipeline.cpp api/specialize.cpp api/unknown_flag.cpp
+  PROPERTIES UNITY_GROUP api_seldom)
+
 set_target_properties(hone_library PROPERTIES OUTPUT_NAME hone EXPORT_NAME hone)
 
 if(WIN32)
