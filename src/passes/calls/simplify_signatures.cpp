@@ -19,6 +19,7 @@
 #include "passes/calls/call_sites.h"
 #include "passes/calls/parameter_uses.h"
 #include "passes/debug/debug_values.h"
+#include "passes/debug/declarations.h"
 #include "passes/passes.h"
 
 namespace hone {
@@ -212,6 +213,7 @@ class SignatureEditor {
 
   void edit_parameters() {
     Vector<Value> parameters(function_.arena());
+    ValueSet outputs(module_);
     Vector<Value> idle(function_.arena());
     for (uint32_t i = 0; i < passings_.size(); ++i) {
       const Value parameter = function_.parameters()[i];
@@ -221,9 +223,14 @@ class SignatureEditor {
       }
       function_.rewrite(parameter, Op::Variable, {}, {static_cast<Word>(spv::StorageClass::Function)});
       function_.insert(function_.first(function_.entry()), parameter);
-      if (passings_[i].copies_in) parameters.push_back(add_input_for(parameter));
+      if (passings_[i].copies_in) {
+        parameters.push_back(add_input_for(parameter));
+      } else {
+        outputs.insert(parameter);
+      }
     }
     function_.set_parameters(parameters);
+    describe_as_unknown(outputs);
 
     for (const Value parameter : idle) module_.add_flags(parameter, {Flag::Erased});
     const auto is_erased = [&](Value value) { return module_[value].has(Flag::Erased); };
@@ -231,6 +238,16 @@ class SignatureEditor {
       if (!is_erased(debug) && std::ranges::any_of(module_.operands(debug), is_erased)) lose_value(function_, debug);
     }
     for (const Value parameter : idle) module_.free(parameter);
+  }
+
+  /// What the caller's memory holds at the call no longer gets here.
+  void describe_as_unknown(const ValueSet& outputs) {
+    if (!can_describe_values(module_)) return;
+    Declarations declarations(module_);
+    for (const Value debug : uses_.debug_users) {
+      if (!module_[debug].has(Flag::Erased) && outputs.contains(declared_memory(module_, debug)))
+        declarations.describe(debug, debug, {});
+    }
   }
 
   Value add_input_for(Value variable) {

@@ -125,8 +125,10 @@ void Declarations::describe_writes(std::span<const Value> writes) {
     describe_write(write);
   }
   for (const Value declaration : declarations_) {
-    if (!written.contains(declared_memory(module_, declaration))) continue;
-    if (misses_stores(module_, declaration)) describe(declaration, declaration, {});
+    const Value variable = declared_memory(module_, declaration);
+    if (!written.contains(variable)) continue;
+    // An initializer is a write too, and outdates what an earlier call left.
+    if (misses_stores(module_, declaration) || !module_[variable].ids().empty()) describe(declaration, declaration, {});
     module_.block(declaration)->function->erase(declaration);
   }
 }

@@ -55,12 +55,18 @@ class SsaLeaver {
   }
 
   void coalesce_operands(bool on_back_edges) {
+    Vector<uint32_t> ways(function_.arena());
     for (const Value phi : phis_) {
       const Block* const block = module_.block(phi);
+      ways.clear();
       for (uint32_t i = 0; i < block->predecessors.size(); ++i) {
+        if (is_back_edge(block->predecessor(i), block) == on_back_edges) ways.push_back(i);
+      }
+      // The order of the edges themselves depends on how the input happened to list its blocks.
+      std::ranges::sort(ways, {}, [&](uint32_t i) { return block->predecessor(i)->index; });
+      for (const uint32_t i : ways) {
         const Value operand = module_.operand(phi, i);
-        if (is_back_edge(block->predecessor(i), block) == on_back_edges && storage_.can_hold(operand) &&
-            webs_.fits(operand, phi))
+        if (storage_.can_hold(operand) && webs_.fits(operand, phi))
           webs_.coalesce(webs_.of_carrier(phi), webs_.add_value(operand));
       }
     }

@@ -36,8 +36,8 @@ class VariableNarrower {
     Vector<LoadedUse> uses(module_.arena());
     for (const LoadedUse& use : variables_.loaded_uses()) {
       const uint32_t node = shapes_.node_of(use.value);
-      if (types_.changes(node) && shapes_[node].is_aggregate() &&
-          (shapes_.is_followed(use) || is_debug(module_.op(use.user))))
+      if (types_.changes(node) &&
+          (is_debug(module_.op(use.user)) || (shapes_[node].is_aggregate() && shapes_.is_followed(use))))
         uses.push_back(use);
     }
     for (const VariableAccess& access : variables_.accesses()) {

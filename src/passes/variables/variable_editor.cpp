@@ -69,8 +69,12 @@ void VariableEditor::describe_writes(std::span<const SurveyedVariable* const> re
   declarations.describe_writes(writes);
   for (const Value debug : declarations.made()) {
     const Value value = module_.operand(debug, debug_operand::described);
+    // It may come from a variable that is about to lose parts.
     const bool is_loaded = module_.op(value) == Op::Load || module_.op(value) == Op::CompositeExtract;
-    if (is_loaded && is_aggregate(module_, module_.type(value))) lose_value(function_of(debug), debug);
+    const bool is_from_own_memory = module_.op(value) != Op::Load || variables_.variable_of(module_.operand(value, 0));
+    const Type type = module_.type(value);
+    if (is_loaded && (is_aggregate(module_, type) || (is_vector(module_, type) && is_from_own_memory)))
+      lose_value(function_of(debug), debug);
   }
 }
 
