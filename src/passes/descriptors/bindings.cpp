@@ -1,4 +1,8 @@
 // The conversions that change nothing but numbers of sets and bindings.
+//
+//   image at binding 1, sampler at binding 1      =>      image at binding 1, sampler at binding 2
+//
+// No code names these numbers. The application has to bind by the new ones.
 #include <tuple>
 
 #include "ir/users.h"

@@ -1,4 +1,6 @@
 // Conversions that only switch something on or off. They come first, so that the passes obey the new setting.
+//
+//   function f DontInline      =>      function f
 #include "grammar/operand_walk.h"
 #include "ir/preamble.h"
 #include "ir/value_map.h"
